@@ -1,0 +1,75 @@
+"""Random forests (Breiman 2001): bootstrap samples, random attributes, and a mean of answers.
+
+Randomness comes only from `random.Random(text).random()`, whose stream Python keeps the
+same in every version. Each tree has a stream of its own, so trees can grow in any order.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from random import Random
+
+from attrs import field, frozen
+
+from purity.spec.data import Cell, Schema
+from purity.spec.numbers import Rational
+from purity.spec.predict import mixture
+from purity.spec.tally import Tally, pool
+from purity.spec.tree import Tree
+
+
+@frozen
+class Forest:
+    """Trees that vote. The out-of-bag error is None if every tree saw every row."""
+
+    trees: tuple[Tree, ...] = field(repr=lambda trees: f"<{len(trees)} trees>")
+    seed: int
+    attributes_per_node: int
+    out_of_bag_error: (
+        Rational | None
+    )  # the share of weight misclassified, or the mean squared error
+
+    @property
+    def schema(self) -> Schema:
+        """The schema that the trees share."""
+        return self.trees[0].schema
+
+
+def stream(seed: int, purpose: object) -> Random:
+    """A source of randomness that depends on nothing else."""
+    return Random(f"{seed}/{purpose}")
+
+
+def shuffled(items: Sequence[int], random: Random) -> list[int]:
+    """The items in a random order.
+
+    >>> sorted(shuffled(range(4), stream(0, "example")))
+    [0, 1, 2, 3]
+    """
+    return sorted(items, key=lambda _: random.random())
+
+
+def bootstrap(rows: Sequence[int], random: Random) -> Counter[int]:
+    """How often each row comes up in as many draws as there are rows.
+
+    >>> bootstrap(range(10), stream(0, "example")).total()
+    10
+    """
+    return Counter(rows[int(random.random() * len(rows))] for _ in rows)
+
+
+def draws(attributes: Sequence[int], size: int, random: Random) -> Iterator[list[int]]:
+    """Random sets of attributes. A node goes on to the next only if one offers no split.
+
+    >>> [len(drawn) for drawn in draws(range(5), 2, stream(0, "example"))]
+    [2, 2, 1]
+    """
+    order = shuffled(attributes, random)
+    return (order[start : start + size] for start in range(0, len(order), size))
+
+
+def vote(trees: Sequence[Tree], cells: Sequence[Cell]) -> Tally:
+    """The mean of the trees' distributions, or of their predicted numbers."""
+    return tuple(
+        Fraction(total, len(trees)) for total in pool(mixture(tree, cells) for tree in trees)
+    )

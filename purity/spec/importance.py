@@ -1,0 +1,27 @@
+"""How much each attribute does to purify the training rows."""
+
+from purity.spec.numbers import Real
+from purity.spec.problem import impurity_of
+from purity.spec.tally import weight_of
+from purity.spec.tree import Fork, Tree
+
+
+def impurity_removed(tree: Tree) -> list[Real]:
+    """For each attribute, Σ over its tests of |D_v| · (I(D) − I(D_v)), summed over branches.
+
+    When every row reaches a child, that is |D| · I(D) − Σ |D_v| · I(D_v).
+
+    >>> [round(float(r), 3) for r in impurity_removed(purity.fit(weather, purity.ID3))]
+    [3.454, 0.0, 4.855, 4.855]
+    """
+    impurities = [
+        impurity_of(node.tally, tree.recipe) if any(node.tally) else 0 for node in tree.nodes
+    ]
+    removed: list[Real] = [0] * len(tree.schema.attributes)
+    for node, impurity, children in zip(tree.nodes, impurities, tree.children, strict=True):
+        if isinstance(node, Fork):
+            for child in children:
+                removed[node.test.attribute] += (impurity - impurities[child]) * weight_of(
+                    tree.nodes[child].tally
+                )
+    return removed

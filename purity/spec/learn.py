@@ -1,0 +1,52 @@
+"""What a recipe does to a tree once it is grown."""
+
+from collections.abc import Sequence
+
+from purity.spec.prune.accounts import Rule, prune_by
+from purity.spec.prune.cost_complexity import cost_complexity_rule
+from purity.spec.prune.error_based import collapse_rule, error_based_rule, prune_with_raising
+from purity.spec.prune.pessimistic import pessimistic_rule
+from purity.spec.prune.validation import prune_reduced_error, stop_by_validation
+from purity.spec.recipe import Recipe
+from purity.spec.rows import Example, Rows
+from purity.spec.tree import Node, Tree
+
+
+def raises_subtrees(recipe: Recipe) -> bool:
+    """Whether pruning needs the training rows."""
+    return recipe.prune == "error-based" and recipe.subtree_raising
+
+
+def needs_validation(recipe: Recipe) -> bool:
+    """Whether the recipe needs held-out rows."""
+    return recipe.prune == "reduced-error" or recipe.validation_stop != "never"
+
+
+def tally_rules(recipe: Recipe, root: Node, rounded: bool) -> list[Rule]:
+    """The recipe's pruning rules that need only the tree's own tallies, in order."""
+    rules = [collapse_rule()] if recipe.collapse else []
+    if recipe.prune == "pessimistic":
+        rules.append(pessimistic_rule(recipe, rounded))
+    elif recipe.prune == "error-based" and not recipe.subtree_raising:
+        rules.append(error_based_rule(recipe))
+    elif recipe.prune == "cost-complexity" and (recipe.alpha or not recipe.skip_zero_alpha):
+        rules.append(cost_complexity_rule(recipe, root, rounded))
+    return rules
+
+
+def finish(tree: Tree, root: Rows, validation: Sequence[Example] = ()) -> Tree:
+    """The grown tree, pruned as its recipe says.
+
+    >>> from purity.spec.grow import grow
+    >>> rows = rows_of(melon, purity.C45)
+    >>> finish(grow(rows), rows).leaves
+    2
+    """
+    recipe = tree.recipe
+    if recipe.validation_stop != "never":
+        tree = stop_by_validation(tree, validation)
+    for rule in tally_rules(recipe, tree.nodes[0], tree.rounded):
+        tree = prune_by(rule, tree)
+    if recipe.prune == "reduced-error":
+        return prune_reduced_error(tree, validation)
+    return prune_with_raising(tree, root) if raises_subtrees(recipe) else tree

@@ -1,0 +1,1 @@
+"""Pruning: pure functions from a tree to a smaller one."""

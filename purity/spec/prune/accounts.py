@@ -1,0 +1,87 @@
+"""What most pruning methods share: compare a node as a leaf with the leaves below it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
+from typing import NamedTuple
+
+from purity.spec.impurity import squared_error
+from purity.spec.numbers import Rational, Real
+from purity.spec.tally import Moments, Tally, minus, weight_of
+from purity.spec.tree import Fork, Leaf, Node, Tree, cut_back, fold
+
+
+class Account(NamedTuple):
+    """What some leaves cost, and how many of them count."""
+
+    cost: Real
+    leaves: int
+
+    def plus(self, other: "Account") -> "Account":
+        """Both sets of leaves."""
+        return Account(self.cost + other.cost, self.leaves + other.leaves)
+
+
+class Rule(NamedTuple):
+    """A pruning method that needs only tallies."""
+
+    name: str
+    as_leaf: Callable[[Node], Account]
+    replaces: Callable[[Node, Account], bool]  # given the account of the leaves below
+    bottom_up: bool  # whether those leaves have been pruned already
+
+
+class Decision(NamedTuple):
+    """What a rule found below a node, whether it replaces the node, and what the parent sees."""
+
+    below: Account
+    replaced: bool
+    reported: Account
+
+
+def errors(node: Node) -> Rational:
+    """The weight that a node's label gets wrong or, in regression, its squared error.
+
+    >>> errors(Leaf((9, 5), label=0))
+    5
+    """
+    if isinstance(node.tally, Moments):
+        return squared_error(node.tally, node.label)
+    return weight_of(node.tally) - node.tally[int(node.label)]
+
+
+def stayed(rule: Rule, node: Node, children: Iterable[Tally]) -> Account:
+    """The cost of the rows that reach no child, as some do under rpart's rules."""
+    if not isinstance(node, Fork) or node.fallback == "every branch":
+        return Account(0, 0)
+    rest = reduce(minus, children, node.tally)
+    return Account(rule.as_leaf(Leaf(rest, node.label)).cost if any(rest) else 0, 0)
+
+
+def decision(rule: Rule, node: Node, below: Account | None) -> Decision:
+    """The rule's decision at one node; `below` is None at a leaf."""
+    if below is None:
+        return Decision(own := rule.as_leaf(node), False, own)
+    replaced = rule.replaces(node, below)
+    return Decision(below, replaced, rule.as_leaf(node) if replaced and rule.bottom_up else below)
+
+
+def decisions(rule: Rule, tree: Tree) -> list[Decision]:
+    """The rule's decision at every node."""
+
+    def at(position: int, children: Sequence[Decision]) -> Decision:
+        node = tree.nodes[position]
+        if not children:
+            return decision(rule, node, None)
+        rest = stayed(rule, node, (tree.nodes[child].tally for child in tree.children[position]))
+        return decision(
+            rule, node, reduce(Account.plus, (child.reported for child in children), rest)
+        )
+
+    return fold(at, tree.nodes)
+
+
+def prune_by(rule: Rule, tree: Tree) -> Tree:
+    """The tree with each topmost node that the rule replaces made a leaf."""
+    return cut_back(
+        tree, {position for position, found in enumerate(decisions(rule, tree)) if found.replaced}
+    )

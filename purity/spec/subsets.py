@@ -1,0 +1,100 @@
+"""Which subsets of a category's levels must be tried to find the best two-way split.
+
+A subset is a bit mask over the levels that are present. With two classes, or a numeric
+target, a best subset is a prefix of the levels sorted by mean (Breiman and others, 1984).
+With more classes every subset is tried.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from itertools import accumulate
+from typing import NamedTuple
+
+from toolz import groupby, valmap
+
+from purity.spec.numbers import Rational
+from purity.spec.tally import Moments, Tally, weight_of
+
+MAX_SUBSET_LEVELS = 20  # with three classes or more, when there are 2^19 subsets
+FEW_LEVELS = 10  # up to here an audit tries every subset, whatever the number of classes
+
+
+def every_subset(levels: int) -> Iterator[int]:
+    """Each way to part the levels in two, once, in reflected Gray code order.
+
+    >>> [f"{mask:03b}" for mask in every_subset(3)]
+    ['001', '011', '010']
+    """
+    return (step ^ (step >> 1) for step in range(1, 2 ** (levels - 1)))
+
+
+def response(tally: Tally) -> Rational:
+    """Σ w y, where for two classes y is 1 for the first class and 0 for the other."""
+    return tally.total if isinstance(tally, Moments) else tally[0]
+
+
+def prefixes(tallies: Sequence[Tally]) -> list[int]:
+    """The proper prefixes of the levels sorted by mean response, shortest first.
+
+    >>> [f"{mask:03b}" for mask in prefixes([(3, 0), (0, 3), (1, 1)])]
+    ['010', '110']
+    """
+    order = sorted(
+        range(len(tallies)), key=lambda v: Fraction(response(tallies[v]), weight_of(tallies[v]))
+    )
+    return list(accumulate(1 << level for level in order[:-1]))
+
+
+class _Point(NamedTuple):
+    weight: Rational
+    response: Rational
+    mask: int
+    sizes: tuple[Rational, Rational]  # inside and outside the subset, counted up to the minimum
+
+
+def _upper_hull(points: Iterable[_Point]) -> list[_Point]:
+    hull: list[_Point] = []
+    for c in sorted(points, key=lambda point: (point.weight, -point.response, point.mask)):
+        if hull and hull[-1].weight == c.weight:
+            continue
+        while len(hull) > 1 and _under(hull[-2], hull[-1], c):
+            hull.pop()
+        hull.append(c)
+    return hull
+
+
+def _under(a: _Point, b: _Point, c: _Point) -> bool:
+    """Whether b is on or below the line from a to c."""
+    return (b.response - a.response) * (c.weight - a.weight) <= (c.response - a.response) * (
+        b.weight - a.weight
+    )
+
+
+def extreme_subsets(
+    tallies: Sequence[Tally], sizes: Sequence[Rational], minimum: Rational
+) -> list[int]:
+    """Subsets that include a best one among those with `minimum` on each side.
+
+    A minimum can forbid the best prefix, and then the best subset may be no prefix. The
+    gain is convex in a subset's (weight, response), so it is greatest at a corner of their
+    convex hull, and by symmetry on the upper side. The hull is built a level at a time.
+
+    >>> levels = [Moments(1, 0, 0), Moments(2, 2, 2), Moments(1, 9, 81)]
+    >>> [f"{mask:03b}" for mask in extreme_subsets(levels, [1, 2, 1], minimum=2)]
+    ['101']
+    """
+    points = [_Point(0, 0, 0, (0, 0))]
+    for level, (tally, size) in enumerate(zip(tallies, sizes, strict=True)):
+        left_out = [p._replace(sizes=(p.sizes[0], min(p.sizes[1] + size, minimum))) for p in points]
+        taken = [
+            _Point(
+                p.weight + weight_of(tally),
+                p.response + response(tally),
+                p.mask | 1 << level,
+                (min(p.sizes[0] + size, minimum), p.sizes[1]),
+            )
+            for p in points
+        ]
+        hulls = valmap(_upper_hull, groupby(lambda point: point.sizes, left_out + taken))
+        points = [point for hull in hulls.values() for point in hull]
+    return [point.mask for point in points if min(point.sizes) == minimum]

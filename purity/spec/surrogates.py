@@ -1,0 +1,112 @@
+"""Surrogates: tests of other attributes that route a row when the chosen test cannot.
+
+The search is a split search whose class is the side that the chosen test takes. So here
+a tally is (weight sent left, weight sent right) by the chosen test.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from toolz import groupby
+
+from purity.spec import peers
+from purity.spec.data import Cell
+from purity.spec.numbers import Rational, all_best, exceeds, first_best
+from purity.spec.problem import Problem
+from purity.spec.recipe import Recipe
+from purity.spec.splits import Groups, Split, subset, tests_of
+from purity.spec.tally import Tally, pool, weight_of
+from purity.spec.tree import Fork, Route, Surrogate, branch_of
+
+
+def route(fork: Fork, cells: Sequence[Cell]) -> Route:
+    """Where a row goes: by the test, else by its first usable surrogate, else by the fallback.
+
+    >>> from purity.spec.tree import Threshold
+    >>> fork = Fork((3, 2), 0, Threshold(0, 5), (Surrogate(Threshold(1, 9), True, 4),), fallback=0)
+    >>> route(fork, [7, 1]), route(fork, [None, 1]), route(fork, [None, None])
+    (1, 1, 0)
+    """
+    if (branch := branch_of(fork.test, cells[fork.test.attribute])) is not None:
+        return branch
+    for surrogate in fork.surrogates:
+        if (branch := branch_of(surrogate.test, cells[surrogate.test.attribute])) is not None:
+            return branch ^ surrogate.reverse
+    return fork.fallback
+
+
+def heavier_side(sides: Tally, margin: Rational, if_even: int) -> int:
+    """The side of greater weight.
+
+    >>> heavier_side((2, 3), 0, if_even=0), heavier_side((3, 3), 0, if_even=0)
+    (1, 0)
+    """
+    return first_best((if_even, 1 - if_even), sides.__getitem__, margin)
+
+
+def fallback_sides(chosen: Split, recipe: Recipe, margin: Rational) -> Sequence[Route]:
+    """Where a training row with no usable surrogate may go: to a heavier side, the first if equal."""
+    heaviest = all_best((0, 1), lambda side: weight_of(chosen.table[side]), margin)
+    return ["stay"] if recipe.cautious_surrogates and len(heaviest) == 2 else heaviest
+
+
+def level_by_level(attribute: int, groups: Groups, chosen: Split, margin: Rational) -> list[Split]:
+    """The subset that agrees most: each level goes where most of its weight went."""
+    seen = {level: part for level, part in groups.items() if part.rows}
+    if not seen:
+        return []
+    usual = heavier_side(
+        pool(part.tally for part in seen.values()), margin, peers.right_side(chosen.table)
+    )
+    mask = sum(
+        1 << i
+        for i, part in enumerate(seen.values())
+        if heavier_side(part.tally, margin, usual) == 0
+    )
+    return [subset(attribute, seen, mask)] if 0 < mask < 2 ** len(seen) - 1 else []
+
+
+def stand_ins_of(
+    problem: Problem, attribute: int, groups: Groups, chosen: Split, margin: Rational
+) -> list[Split]:
+    """The tests of one attribute that may stand in for the chosen one."""
+    recipe = problem.recipe
+    if (
+        recipe.categorical == "subset"
+        and problem.schema.attributes[attribute].kind == "categorical"
+    ):
+        tests: Iterable[Split] = level_by_level(attribute, groups, chosen, margin)
+    else:
+        tests = tests_of(problem, attribute, groups, margin)
+    fewest = peers.MIN_SURROGATE_ROWS if recipe.cautious_surrogates else 0
+    return [test for test in tests if all(part.rows >= fewest for part in test.branches)]
+
+
+def as_surrogate(stand_in: Split) -> Surrogate:
+    """The test in the direction that sends more weight the same way as the chosen test."""
+    (left_left, left_right), (right_left, right_right) = stand_in.table
+    same, swapped = left_left + right_right, left_right + right_left
+    return Surrogate(stand_in.test, swapped > same, max(same, swapped))
+
+
+def agreement(surrogate: Surrogate) -> Rational:
+    """The weight that the surrogate sends the same way as the chosen test."""
+    return surrogate.agreement
+
+
+def useful(stand_ins: Iterable[Split], chosen: Split, margin: Rational) -> list[list[Surrogate]]:
+    """By attribute, the surrogates that beat sending every row to the heavier side."""
+    majority = max(map(weight_of, chosen.table))
+    better = [s for s in map(as_surrogate, stand_ins) if exceeds(s.agreement, majority, margin)]
+    return list(groupby(lambda surrogate: surrogate.test.attribute, better).values())
+
+
+def best_surrogates(
+    stand_ins: Iterable[Split], chosen: Split, limit: int, margin: Rational
+) -> tuple[Surrogate, ...]:
+    """Each attribute's best surrogate, best first, up to the limit."""
+    waiting = [first_best(offer, agreement, margin) for offer in useful(stand_ins, chosen, margin)]
+    ranked: list[Surrogate] = []
+    while waiting and len(ranked) < limit:
+        ranked.append(first_best(waiting, agreement, margin))
+        waiting = [surrogate for surrogate in waiting if surrogate is not ranked[-1]]
+    return tuple(ranked)
