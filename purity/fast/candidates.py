@@ -1,0 +1,240 @@
+"""Every split of many attributes at once, as arrays: `spec.splits` in floating point."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from purity.fast.arrays import Floats, Ints
+from purity.fast.sample import Sample
+from purity.fast.screen import Batch, Build, Screen
+from purity.spec.splits import Groups, Split, subset
+from purity.spec.tree import Known, OneLevel
+
+BLOCK = 1 << 16  # numbers in one array: attributes are taken a few at a time, to stay in cache
+
+
+def blocks(attributes: Sequence[int], cells_each: int) -> Iterator[Sequence[int]]:
+    """The attributes, in runs small enough to handle together."""
+    step = max(1, BLOCK // cells_each)
+    return (attributes[start : start + step] for start in range(0, len(attributes), step))
+
+
+def ranks_of(sample: Sample, attributes: Sequence[int]) -> Ints:
+    """A row of ranks for each attribute."""
+    ranks = sample.coded.ranks
+    first = attributes[0]
+    if list(attributes) == list(range(first, first + len(attributes))):
+        return ranks[first : first + len(attributes)].take(sample.rows, axis=1)
+    return ranks.take(np.array(attributes)[:, None] * ranks.shape[1] + sample.rows)
+
+
+class Sweep(NamedTuple):
+    """Rows sorted by each attribute, missing last, and the places where a cut can fall."""
+
+    attributes: Sequence[int]
+    order: Ints
+    ranks: Ints
+    known: Ints  # how many rows have each attribute
+    line: Ints  # for each cut, its attribute's row in `order`
+    place: Ints  # and the position of the last row below it, in `order` flattened
+
+    def gap(self, cut: int) -> tuple[int, int, int]:
+        """A cut's attribute, and the ranks on either side of it."""
+        place = self.place.item(cut)
+        return (
+            self.attributes[self.line.item(cut)],
+            self.ranks.item(place),
+            self.ranks.item(place + 1),
+        )
+
+
+def sweep(sample: Sample, attributes: Sequence[int]) -> Sweep:
+    """Sort the rows. Packing each row's position under its rank makes it one plain sort."""
+    coded, count = sample.coded, len(sample.rows)
+    bits = count.bit_length()
+    packed = ranks_of(sample, attributes)
+    if bits + coded.missing_rank.bit_length() > 31:
+        packed = packed.astype(np.int64)
+    packed <<= bits
+    packed |= np.arange(count, dtype=packed.dtype)
+    packed.sort()
+    ranks, order = packed >> bits, (packed & ((1 << bits) - 1)).astype(np.intp, copy=False)
+    steps = np.zeros(ranks.shape, bool)
+    np.not_equal(ranks[:, :-1], ranks[:, 1:], out=steps[:, :-1])
+    known = np.full(len(attributes), count)
+    if any(coded.has_missing[a] for a in attributes):
+        known = np.count_nonzero(ranks < coded.missing_rank, axis=1)
+        steps[np.arange(len(attributes)), known - 1] = False
+    for line, attribute in enumerate(attributes):
+        if attribute in coded.crowded:
+            at = steps[line].nonzero()[0]
+            steps[line, at] = coded.apart(attribute, ranks[line, at], ranks[line, at + 1])
+    place = steps.ravel().nonzero()[0]
+    return Sweep(attributes, order, ranks, known, place // count, place)
+
+
+def running_sums(swept: Sweep, channels: Floats, whole: bool) -> tuple[Floats, Floats, Floats]:
+    """The sums below and above each cut, and over each attribute's known rows."""
+    values = channels.take(swept.order, axis=1)
+    count = swept.order.shape[1]
+    if swept.known.min() < count:
+        values *= np.arange(count) < swept.known[:, None]
+    below = values.cumsum(axis=2)
+    left, known = below.reshape(len(channels), -1).take(swept.place, axis=1), below[:, :, -1]
+    if whole:
+        return left, known.take(swept.line, axis=1) - left, known
+    # Subtracting would lose a light branch in the rounding of a heavy one.
+    above = values[:, :, ::-1].cumsum(axis=2).reshape(len(channels), -1)
+    return left, above.take((2 * swept.line + 1) * count - 2 - swept.place, axis=1), known
+
+
+def _cut(sample: Sample, gap: tuple[int, int, int]) -> Split:
+    return sample.split(sample.coded.threshold(*gap))
+
+
+def cut_batch(screen: Screen, attributes: Sequence[int]) -> Batch:
+    """The cuts of some numeric attributes."""
+    sample, swept = screen.sample, sweep(screen.sample, attributes)
+    left, right, _ = running_sums(swept, screen.channels, screen.whole)
+    below = swept.place - swept.line * len(sample.rows) + 1
+    above = swept.known[swept.line] - below
+    ids = np.array(attributes)[swept.line]
+    return Batch(
+        ids, left, right, below, above, lambda i: partial(_cut, sample, swept.gap(i)), True
+    )
+
+
+class Histogram(NamedTuple):
+    """The tally of each level that is present, grouped by attribute."""
+
+    attributes: Ints
+    levels: Ints
+    tallies: Floats
+    rows: Ints
+    starts: Ints
+    lengths: Ints
+
+
+def histogram(sample: Sample, channels: Floats, attributes: Sequence[int]) -> Histogram:
+    """Tally the levels of some categorical attributes. Those with one level here are left out."""
+    coded = sample.coded
+    widths = np.array([len(coded.distinct[a]) for a in attributes])
+    ends = (widths + 1).cumsum()
+    firsts = ends - widths - 1
+    bins = (np.minimum(ranks_of(sample, attributes), widths[:, None]) + firsts[:, None]).ravel()
+    rows = np.bincount(bins, minlength=ends[-1])
+    rows[ends - 1] = 0
+    lengths = np.add.reduceat(rows > 0, firsts, dtype=np.intp)
+    lines = np.repeat(np.arange(len(attributes)), widths + 1)
+    present = ((rows > 0) & (lengths > 1)[lines]).nonzero()[0]
+    shape = (len(attributes), len(sample.rows))
+    tallies = [
+        np.bincount(bins, np.broadcast_to(channel, shape).ravel(), ends[-1])[present]
+        for channel in channels
+    ]
+    lines, lengths = lines[present], lengths[lengths > 1]
+    return Histogram(
+        np.array(attributes)[lines],
+        present - firsts[lines],
+        np.array(tallies),
+        rows[present],
+        lengths.cumsum() - lengths,
+        lengths,
+    )
+
+
+def one_level_batch(screen: Screen, levels: Histogram) -> Batch:
+    """Each level against the rest."""
+    if screen.whole:
+        rest = (
+            np.add.reduceat(levels.tallies, levels.starts, axis=1).repeat(levels.lengths, axis=1)
+            - levels.tallies
+        )
+    else:
+        rest = np.zeros_like(levels.tallies)
+        for start, end in zip(
+            levels.starts.tolist(), (levels.starts + levels.lengths).tolist(), strict=True
+        ):
+            own = levels.tallies[:, start:end]
+            rest[:, start + 1 : end] += own[:, :-1].cumsum(axis=1)
+            rest[:, start : end - 1] += own[:, :0:-1].cumsum(axis=1)[:, ::-1]
+    rest_rows = np.add.reduceat(levels.rows, levels.starts).repeat(levels.lengths) - levels.rows
+    at = np.delete(np.arange(len(rest_rows)), levels.starts[levels.lengths == 2] + 1)
+
+    def build(i: int) -> Build:
+        return partial(
+            screen.sample.split, OneLevel(int(levels.attributes[at[i]]), int(levels.levels[at[i]]))
+        )
+
+    return Batch(
+        levels.attributes[at],
+        levels.tallies[:, at],
+        rest[:, at],
+        levels.rows[at],
+        rest_rows[at],
+        build,
+        False,
+    )
+
+
+def groups_of(sample: Sample, attribute: int) -> Groups:
+    """The exact tally of each level that is present."""
+    width = len(sample.coded.distinct[attribute])
+    parts = sample.parts(np.minimum(sample.coded.ranks[attribute][sample.rows], width), width + 1)
+    return {level: part for level, part in enumerate(parts[:width]) if part.rows}
+
+
+def subset_batch(
+    screen: Screen, attribute: int, groups: Groups, tallies: Floats, masks: Sequence[int]
+) -> Batch:
+    """Some subsets of one attribute's levels."""
+    bits = np.arange(len(groups)).astype(int if len(groups) < 63 else object)
+    inside = (np.array(masks, bits.dtype) >> bits[:, None] & 1).astype(np.intp)
+    rows = np.array([part.rows for part in groups.values()])
+
+    def build(i: int) -> Build:
+        return lambda: screen.sample.split(subset(attribute, groups, masks[i]).test)
+
+    ids = np.full(len(masks), attribute)
+    return Batch(
+        ids,
+        tallies @ inside,
+        tallies @ (1 - inside),
+        rows @ inside,
+        rows @ (1 - inside),
+        build,
+        False,
+    )
+
+
+def with_missing_sides(screen: Screen, batch: Batch | None, attribute: int) -> Batch | None:
+    """One attribute's splits with its missing rows right, alone, and left."""
+    sample = screen.sample
+    lost = sample.coded.ranks[attribute][sample.rows] == sample.coded.missing_rank
+    count = int(np.count_nonzero(lost))
+    if count in (0, len(lost)):
+        return batch
+    missing, known = (screen.channels[:, rows].sum(axis=1, keepdims=True) for rows in (lost, ~lost))
+    none = np.zeros(0, np.intp)
+    left, right, left_rows, right_rows = (
+        batch[1:5] if batch else (missing[:, :0], missing[:, :0], none, none)
+    )
+    tests = len(left_rows)
+
+    def build(i: int) -> Build:
+        if batch is None or i == tests:
+            return partial(sample.split, Known(attribute), 1)
+        known_only, side = batch.build(i % (tests + 1)), int(i < tests)
+        return lambda: sample.split(known_only().test, side)
+
+    return Batch(
+        np.full(2 * tests + 1, attribute),
+        np.hstack([left, known, left + missing]),
+        np.hstack([right + missing, missing, right]),
+        np.concatenate([left_rows, [len(lost) - count], left_rows + count]),
+        np.concatenate([right_rows + count, [count], right_rows]),
+        build,
+        sample.coded.is_cut[attribute],
+    )

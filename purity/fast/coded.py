@@ -1,0 +1,99 @@
+"""A problem coded once as arrays: every cell as its rank in its column."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from purity.fast.arrays import Flags, Floats, Ints, Wholes, keys_of
+from purity.spec import peers
+from purity.spec.numbers import Rational, Real
+from purity.spec.problem import Problem
+from purity.spec.splits import gain_of, split_information_of, threshold
+from purity.spec.tally import Tally
+from purity.spec.tree import Threshold
+
+
+def over_one_denominator(numbers: Sequence[Rational]) -> tuple[Wholes, int]:
+    """The numbers as integers over their least common denominator."""
+    denominator = math.lcm(*{number.denominator for number in numbers})
+    wholes = [number.numerator * (denominator // number.denominator) for number in numbers]
+    return np.array(wholes, dtype=object), denominator
+
+
+class Coded:
+    """What all nodes share. Rows keep their positions in the data set."""
+
+    def __init__(self, problem: Problem) -> None:
+        data, recipe = problem.data, problem.recipe
+        self.problem = problem
+        self.missing_rank = max([len(data), *(len(column.labels) for column in data.columns)])
+        self.ranks = np.empty((len(data.columns), len(data)), np.int32)
+        self.is_cut = [attribute.kind != "categorical" for attribute in data.schema.attributes]
+        self.distinct: list[Floats] = []  # the key of each rank
+        for column, ranks, is_cut in zip(data.columns, self.ranks, self.is_cut, strict=True):
+            keys = keys_of(column)
+            known = ~np.isnan(keys)
+            ranks[~known] = self.missing_rank
+            if is_cut:
+                distinct, ranks[known] = np.unique(keys[known], return_inverse=True)
+            else:
+                distinct, ranks[known] = np.arange(len(column.labels), dtype=float), keys[known]
+            self.distinct.append(distinct)
+        self.has_missing: list[bool] = (self.ranks == self.missing_rank).any(axis=1).tolist()
+        self.crowded = {
+            a: c for a in range(len(data.columns)) if (c := self._crowded(a)) is not None
+        }
+        self.targets = np.nan_to_num(keys_of(data.target)).astype(np.int32)
+        if recipe.regression:
+            outcomes, self.outcome_denominator = over_one_denominator(problem.outcomes)
+            self.outcomes: Wholes = outcomes[self.targets]
+        # Small nodes make the same few tables again and again.
+        self.gain = lru_cache(maxsize=1 << 14)(self._gain)
+        self.split_information = lru_cache(maxsize=1 << 14)(self._split_information)
+
+    def _gain(self, table: tuple[Tally, ...], missing: Rational) -> Real:
+        return gain_of(table, missing, self.problem.recipe)
+
+    def _split_information(self, table: tuple[Tally, ...], missing: Rational) -> Real:
+        return split_information_of(table, missing, self.problem.recipe)
+
+    def _crowded(self, attribute: int) -> Flags | None:
+        """The ranks whose next value may be too close to cut at, if there are any."""
+        gap, keys = float(min(self.problem.recipe.min_gap, 10**300)), self.distinct[attribute]
+        if not self.problem.recipe.min_gap or not self.is_cut[attribute] or len(keys) < 2:
+            return None
+        if self.problem.data.columns[attribute].numbers:
+            return np.ones(len(keys), bool)
+        crowded = np.append(~_surely_apart(keys[:-1], keys[1:], gap), False)
+        return crowded if crowded.any() else None
+
+    def apart(self, attribute: int, low: Ints, high: Ints) -> Flags:
+        """`spec.peers.apart` for pairs of ranks."""
+        apart = np.ones(len(low), bool)
+        doubtful = self.crowded[attribute][low].nonzero()[0]
+        if not self.problem.data.columns[attribute].numbers:
+            keys, gap = self.distinct[attribute], float(min(self.problem.recipe.min_gap, 10**300))
+            doubtful = doubtful[~_surely_apart(keys[low[doubtful]], keys[high[doubtful]], gap)]
+        for i in doubtful.tolist():
+            apart[i] = peers.apart(
+                self.cell(attribute, low[i]), self.cell(attribute, high[i]), self.problem.recipe
+            )
+        return apart
+
+    def cell(self, attribute: int, rank: int) -> Rational:
+        """The cell of a rank."""
+        return self.problem.data.columns[attribute].cell(self.distinct[attribute].item(rank))
+
+    def threshold(self, attribute: int, low: int, high: int) -> Threshold:
+        """The test between two ranks."""
+        return threshold(
+            self.problem, attribute, self.cell(attribute, low), self.cell(attribute, high)
+        )
+
+
+def _surely_apart(low: Floats, high: Floats, gap: float) -> Flags:
+    return (
+        high / 2 - low / 2 > gap * 1.01 + (np.abs(low) / 2 + np.abs(high) / 2) * 2.0**-50 + 1e-300
+    )

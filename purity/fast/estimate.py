@@ -1,0 +1,118 @@
+"""A score that is known to lie between two floats, and is worked out exactly only on need."""
+
+import math
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+from purity.spec.bits import Bits
+from purity.spec.logarithms import in_doubles
+from purity.spec.numbers import Real
+from purity.spec.tree import Recursion, recurse
+
+_WIDEN = 2.0**-50  # covers the rounding of one operation
+_TINY = 1e-300  # covers its underflow
+
+
+class Estimate:
+    """`operation(*operands)`, which lies in [low, high]. Comparisons are exact."""
+
+    __slots__ = ("_exact", "high", "low", "operands", "operation")
+
+    def __init__(
+        self, low: float, high: float, operation: Callable[..., Real], *operands: Real
+    ) -> None:
+        self.low = low - abs(low) * _WIDEN - _TINY
+        self.high = high + abs(high) * _WIDEN + _TINY
+        self.operation, self.operands = operation, operands
+        self._exact: Real | None = None
+
+    def _evaluate(self) -> Recursion[Real]:
+        if self._exact is None:
+            values = []
+            for operand in self.operands:
+                values.append(
+                    (yield operand._evaluate()) if isinstance(operand, Estimate) else operand
+                )  # noqa: PERF401 - yield
+            self._exact = self.operation(*values)
+        return self._exact
+
+    def __add__(self, other: Real) -> "Estimate":
+        low, high = _bounds(other)
+        return Estimate(self.low + low, self.high + high, operator.add, self, other)
+
+    def __sub__(self, other: Real) -> "Estimate":
+        low, high = _bounds(other)
+        return Estimate(self.low - high, self.high - low, operator.sub, self, other)
+
+    def __mul__(self, other: Real) -> "Estimate":
+        return self._scaled(operator.mul, other)
+
+    def __truediv__(self, other: Real) -> "Estimate":
+        return self._scaled(operator.truediv, other)
+
+    def _scaled(self, operation: Callable[[Any, Any], Any], other: Real) -> "Estimate":
+        low, high = _bounds(other)
+        if not (0 < low <= high < math.inf and -math.inf < self.low <= self.high < math.inf):
+            return Estimate(-math.inf, math.inf, operation, self, other)
+        lowest = min(operation(self.low, low), operation(self.low, high))
+        return Estimate(
+            lowest,
+            max(operation(self.high, low), operation(self.high, high)),
+            operation,
+            self,
+            other,
+        )
+
+    def _order(self, other: Real) -> int:
+        low, high = _bounds(other)
+        if self.low > high:
+            return 1
+        if self.high < low:
+            return -1
+        mine, theirs = exactly(self), exactly(other)
+        return 0 if mine is theirs or mine == theirs else 1 if mine > theirs else -1
+
+    def __lt__(self, other: Real) -> bool:
+        return self._order(other) < 0
+
+    def __le__(self, other: Real) -> bool:
+        return self._order(other) <= 0
+
+    def __gt__(self, other: Real) -> bool:
+        return self._order(other) > 0
+
+    def __ge__(self, other: Real) -> bool:
+        return self._order(other) >= 0
+
+    def __float__(self) -> float:
+        return float(exactly(self))
+
+
+def exactly(number: Real) -> Real:
+    """The exact value of a score, estimated or not."""
+    if not isinstance(number, Estimate):
+        return number
+    return recurse(number._evaluate()) if number._exact is None else number._exact
+
+
+def _bounds(number: Real) -> tuple[float, float]:
+    if type(number) is Estimate:
+        return number.low, number.high
+    if isinstance(number, Bits):
+        value, error = in_doubles(number.terms)
+        return value - 2 * error, value + 2 * error
+    if isinstance(number, int | Fraction):
+        value = to_float(number)
+        error = abs(value) * _WIDEN + _TINY
+        return (value - error, value + error) if math.isfinite(value) else (-math.inf, math.inf)
+    return -math.inf, math.inf
+
+
+def to_float(number: int | Fraction, divisor: int | Fraction = 1) -> float:
+    """The nearest double to a quotient, or infinity if it is too great."""
+    try:
+        return (number.numerator * divisor.denominator) / (number.denominator * divisor.numerator)
+    except OverflowError:
+        return math.inf if number > 0 else -math.inf

@@ -1,0 +1,185 @@
+"""Prediction for many rows at once. Where floats cannot tell the winner, `spec` is asked."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property, reduce
+
+import numpy as np
+
+from purity.fast.arrays import UNPLACED, Floats, Ints, grouped, keys_of, last_low_key, routes_of
+from purity.fast.estimate import to_float
+from purity.fast.screen import ROUNDOFF
+from purity.spec.data import Column, pack
+from purity.spec.forest import vote
+from purity.spec.numbers import Rational
+from purity.spec.predict import answer, verdict
+from purity.spec.tally import weight_of
+from purity.spec.tree import Fork, Threshold, Tree
+
+_STEPS = 4  # levels to descend between sweeps for the rows that have arrived
+_ROWS = 8192  # rows to take down together, so that they stay in cache
+_PLAIN = pack([])
+
+
+class Compiled:
+    """A tree as arrays."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        size = len(tree.nodes)
+        self.attribute, self.last_low = np.zeros(size, np.intp), np.zeros(size)
+        self.successor = np.arange(size).repeat(2)  # a node that is not a cut leads to itself
+        self.is_cut = np.zeros(size, bool)
+        self.is_fork = np.array([isinstance(node, Fork) for node in tree.nodes])
+        cuts = [
+            (at, node.test.attribute, last_low_key(node.test, _PLAIN), *tree.children[at])
+            for at, node in enumerate(tree.nodes)
+            if isinstance(node, Fork)
+            and isinstance(node.test, Threshold)
+            and all(any(tree.nodes[child].tally) for child in tree.children[at])
+        ]
+        if cuts:
+            at, attribute, last_low, low, high = map(np.array, zip(*cuts, strict=True))
+            self.is_cut[at], self.attribute[at], self.last_low[at] = True, attribute, last_low
+            self.successor[2 * at], self.successor[2 * at + 1] = low, high
+        self.verdicts: dict[int, Rational] = {}
+
+    @cached_property
+    def answers(self) -> Floats:
+        """Each node's class distribution, or its mean."""
+        width = len(self.tree.schema.classes) or 1
+        return np.array(
+            [
+                [*map(to_float, answer(n.tally))] if any(n.tally) else [0.0] * width
+                for n in self.tree.nodes
+            ]
+        )
+
+    def verdict_at(self, position: int) -> Rational:
+        """The prediction for a row that ends at one node."""
+        if position not in self.verdicts:
+            self.verdicts[position] = verdict(
+                self.tree, tuple(answer(self.tree.nodes[position].tally))
+            )
+        return self.verdicts[position]
+
+    def descend(self, columns: Sequence[Column], count: int) -> Ints:
+        """Take complete rows through the cuts, all a level at a time, to the first node of another kind."""
+        reached = np.zeros(count, np.intp)
+        if not self.is_cut[0] or any(column.numbers for column in columns):
+            return reached
+        keys = [keys_of(column) for column in columns]
+        for start in range(0, count, _ROWS):
+            block = np.stack([column[start : start + _ROWS] for column in keys])
+            rows = (~np.isnan(block).any(axis=0)).nonzero()[0]
+            offset, flat, at = (
+                self.attribute * block.shape[1],
+                block.ravel(),
+                np.zeros(len(rows), np.intp),
+            )
+            while len(rows):
+                for _ in range(_STEPS):
+                    at = self.successor.take(
+                        2 * at + (flat.take(offset.take(at) + rows) > self.last_low.take(at))
+                    )
+                reached[start + rows] = at
+                going = self.is_cut.take(at).nonzero()[0]
+                rows, at = rows.take(going), at.take(going)
+        return reached
+
+    def endings(
+        self, columns: Sequence[Column], starts: Ints
+    ) -> Iterator[tuple[int, Ints, Floats]]:
+        """For the rows that start at forks: each node where some end, those rows, and how much of each."""
+        tree = self.tree
+        going = self.is_fork[starts].nonzero()[0]
+        positions, which = np.unique(starts[going], return_inverse=True)
+        pending = [
+            (position, going[at], np.ones(len(at)))
+            for position, at in zip(positions.tolist(), grouped(which, len(positions)), strict=True)
+        ]
+        while pending:
+            position, rows, reach = pending.pop()
+            node, children = tree.nodes[position], tree.children[position]
+            if not isinstance(node, Fork):
+                yield position, rows, reach
+                continue
+            lost, *placed = grouped(routes_of(node, columns, rows) - UNPLACED, len(children) + 1)
+            if node.fallback == "stay":
+                yield position, rows[lost], reach[lost]
+                lost = lost[:0]
+            weights = [weight_of(tree.nodes[child].tally) for child in children]
+            total = sum(weights) if len(lost) else 1
+            for child, weight, at in zip(children, weights, placed, strict=True):
+                if not weight:
+                    yield position, rows[at], reach[at]
+                elif len(at) or len(lost):
+                    shared = reach[lost] * (to_float(weight, total) if len(lost) else 1)
+                    pending.append(
+                        (child, np.append(rows[at], rows[lost]), np.append(reach[at], shared))
+                    )
+
+    def mixtures(self, columns: Sequence[Column], count: int) -> tuple[Ints, Floats | None]:
+        """The one node where each row ends, or −1; and the mixtures of the rows marked −1."""
+        ends = self.descend(columns, count)
+        going = self.is_fork[ends]
+        if not going.any():
+            return ends, None
+        mixed, endings = np.zeros((count, self.answers.shape[1])), np.zeros(count, np.intp)
+        for position, rows, reach in self.endings(columns, ends.copy()):
+            mixed[rows] += reach[:, None] * self.answers[position]
+            endings[rows] += 1
+            ends[rows] = position
+        ends[endings > 1] = -1
+        return ends, mixed
+
+    def probabilities(self, columns: Sequence[Column], count: int) -> Floats:
+        """Each row's class distribution, or its predicted number, in floating point."""
+        ends, mixed = self.mixtures(columns, count)
+        return (
+            self.answers[ends]
+            if mixed is None
+            else np.where(ends[:, None] < 0, mixed, self.answers[ends])
+        )
+
+    def predictions(self, columns: Sequence[Column], count: int) -> tuple[list[Rational], Ints]:
+        """Some exact verdicts, and which of them is each row's."""
+        ends, mixed = self.mixtures(columns, count)
+        used = np.bincount(ends + 1, minlength=len(self.tree.nodes) + 1)[1:] > 0
+        verdicts = [self.verdict_at(position) for position in used.nonzero()[0].tolist()]
+        which = (used.cumsum() - 1)[ends]
+        if mixed is not None:
+            blended = (ends < 0).nonzero()[0]
+            others, chosen = settle([self.tree], columns, blended, mixed[blended])
+            which[blended] = len(verdicts) + chosen
+            verdicts += others
+        return verdicts, which
+
+
+def settle(
+    trees: Sequence[Tree], columns: Sequence[Column], rows: Ints, mixed: Floats
+) -> tuple[list[Rational], Ints]:
+    """The verdicts for some rows: the likeliest class where it is clear, and else the exact one."""
+    verdicts: list[Rational] = list(range(len(trees[0].schema.classes)))
+    which, clear = mixed.argmax(axis=1), np.zeros(len(rows), bool)
+    if verdicts:
+        ranked = np.sort(np.pad(mixed, ((0, 0), (1, 0))))
+        steps = max(len(tree.nodes) for tree in trees) + len(trees) + 8
+        clear = ranked[:, -1] - ranked[:, -2] > 16 * steps * ROUNDOFF + 2 * to_float(
+            trees[0].recipe.tolerance
+        )
+    for i in (~clear).nonzero()[0].tolist():
+        cells = [
+            None if np.isnan(key := column.keys[rows[i]]) else column.cell(key)
+            for column in columns
+        ]
+        which[i] = len(verdicts)
+        verdicts.append(verdict(trees[0], vote(trees, cells)))
+    return verdicts, which
+
+
+def votes(
+    trees: Sequence[Compiled], columns: Sequence[Column], count: int
+) -> tuple[list[Rational], Ints]:
+    """`Compiled.predictions` for a forest."""
+    mixed = reduce(np.add, (tree.probabilities(columns, count) for tree in trees)) / len(trees)
+    return settle([tree.tree for tree in trees], columns, np.arange(count), mixed)

@@ -1,0 +1,128 @@
+"""The rows at a node as arrays, with their exact sums and their floating-point stand-ins."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from purity.fast.arrays import UNPLACED, Floats, Ints, Wholes, branches_of, keys_of
+from purity.fast.coded import Coded
+from purity.spec.numbers import Rational
+from purity.spec.splits import Part, Split, with_missing
+from purity.spec.tally import Moments
+from purity.spec.tree import Test, arity
+
+SMALLEST_WEIGHT = 1e-100  # of the node's; lighter rows are raised to it so that nothing underflows
+
+
+def _quotient(numerator: int, denominator: int) -> Rational:
+    if denominator == 1 or not numerator:
+        return numerator
+    fraction = Fraction(numerator, denominator)
+    return fraction.numerator if fraction.denominator == 1 else fraction
+
+
+class Sample(NamedTuple):
+    """Row i weighs numerators[i] / denominator, or 1 if there are no numerators."""
+
+    coded: Coded
+    rows: Ints
+    numerators: Wholes | None = None
+    denominator: int = 1
+
+    def pick(self, positions: Ints) -> "Sample":
+        """Some of the rows."""
+        numerators = None if self.numerators is None else self.numerators[positions]
+        return Sample(self.coded, self.rows[positions], numerators, self.denominator)
+
+    def with_share(self, whole: Ints, shared: Ints, share: Fraction) -> "Sample":
+        """Some rows whole, and others at a share of their weight."""
+        numerators = np.ones(len(self.rows), object) if self.numerators is None else self.numerators
+        scaled = np.concatenate(
+            [numerators[whole] * share.denominator, numerators[shared] * share.numerator]
+        )
+        rows = self.rows[np.concatenate([whole, shared])]
+        return Sample(self.coded, rows, scaled, self.denominator * share.denominator)
+
+    def sums(self, groups: Ints, count: int, values: Wholes | None = None) -> list[int]:
+        """The exact sum of numerator × value in each group."""
+        if values is None:
+            values = self.numerators
+        elif self.numerators is not None:
+            values = values * self.numerators
+        if values is None:
+            return np.bincount(groups, minlength=count).tolist()
+        sums = np.zeros(count, object)
+        np.add.at(sums, groups, values)
+        return list(sums)
+
+    def parts(self, groups: Ints, count: int) -> list[Part]:
+        """The exact tally and the number of rows in each group."""
+        coded = self.coded
+        if not coded.problem.recipe.regression:
+            return self.parts_by(
+                groups, count, coded.targets[self.rows], len(coded.problem.nothing)
+            )
+        y, scale = coded.outcomes[self.rows], coded.outcome_denominator
+        moments = (
+            [
+                _quotient(total, self.denominator * scale**power)
+                for total in self.sums(groups, count, values)
+            ]
+            for power, values in enumerate((None, y, y * y))
+        )
+        sizes = np.bincount(groups, minlength=count).tolist()
+        return [Part(Moments(*sums), size) for size, *sums in zip(sizes, *moments, strict=True)]
+
+    def parts_by(self, groups: Ints, count: int, classes: Ints, k: int) -> list[Part]:
+        """`parts`, with each row's class given."""
+        sums: Sequence[Rational] = (whole := self.sums(groups * k + classes, count * k))
+        if self.numerators is None:
+            return [
+                Part(tally := tuple(whole[i : i + k]), sum(tally)) for i in range(0, count * k, k)
+            ]
+        sums = [_quotient(total, self.denominator) for total in whole]
+        sizes = np.bincount(groups, minlength=count).tolist()
+        return [Part(tuple(sums[g * k : g * k + k]), size) for g, size in enumerate(sizes)]
+
+    def branches(self, test: Test) -> Ints:
+        """The branch of each row."""
+        column = self.coded.problem.data.columns[test.attribute]
+        return branches_of(test, column, keys_of(column)[self.rows])
+
+    def split(self, test: Test, missing_side: int | None = None) -> Split:
+        """The exact split that a test makes."""
+        groups = self.branches(test) - UNPLACED
+        missing, *known = self.parts(groups, arity(test) + 1)
+        split = Split(test, tuple(known))
+        return with_missing(split, missing, missing_side) if missing.rows else split
+
+    def float_weights(self) -> tuple[Floats | None, Rational, bool]:
+        """Each row's weight (None if all are 1), its unit, and whether sums of them are exact."""
+        if self.numerators is None:
+            return None, 1, True
+        total = self.numerators.sum()
+        if total < 2**53:
+            return self.numerators.astype(float), _quotient(1, self.denominator), True
+        # Only the leading bits matter, and a shift is far cheaper than a long division.
+        shift = max(0, total.bit_length() - 500)
+        weights = (self.numerators >> shift).astype(float) * math.ldexp(
+            1, shift - total.bit_length()
+        )
+        unit = Fraction(1 << total.bit_length(), self.denominator)
+        return np.maximum(weights, SMALLEST_WEIGHT), unit, False
+
+    def float_outcomes(self, weights: Floats | None) -> tuple[Floats, Fraction]:
+        """Each row's y, centred and within ±2 in some unit, and that unit.
+
+        The first centring is exact, so a huge offset costs no digits.
+        """
+        offsets = self.coded.outcomes[self.rows]
+        offsets = offsets - offsets[0]
+        spread = max(offsets.max(), -offsets.min(), 1)
+        scaled = (offsets / spread).astype(float)
+        return scaled - np.average(scaled, weights=weights), Fraction(
+            spread, self.coded.outcome_denominator
+        )

@@ -1,0 +1,279 @@
+"""Scores in floating point, each with a bound on its error, and the shortlist that they allow."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from purity.fast.arrays import Flags, Floats, Ints
+from purity.fast.coded import Coded
+from purity.fast.estimate import Estimate, to_float
+from purity.fast.sample import Sample
+from purity.spec.numbers import Real
+from purity.spec.problem import Margins
+from purity.spec.splits import Split, admissible
+
+ROUNDOFF = 2.0**-53
+UNDERFLOW = 1e-80  # what raising the lightest rows, and underflow, can add to a score
+
+
+def error_bound(additions: int, cells: int, size: float) -> float:
+    """A bound on the error of a gain: see docs/performance.md.
+
+    `additions` is the number of roundings in a sum of weights, `cells` the size of the
+    table, and `size` the mean square of the outcomes, or 1 for classes.
+    """
+    return 16 * (additions + cells + 16) * ROUNDOFF * (math.log2(cells) + 2) * size + UNDERFLOW
+
+
+def x_log_x(x: Floats) -> Floats:
+    """x log2 x, with 0 at 0."""
+    return x * np.log2(np.maximum(x, 1e-300))
+
+
+Build: TypeAlias = Callable[[], Split]
+
+
+class _Exact:
+    """A split and its exact scores, made on first need."""
+
+    __slots__ = ("build", "coded", "made")
+
+    def __init__(self, coded: Coded, build: Build) -> None:
+        self.coded, self.build = coded, build
+        self.made: Split | None = None
+
+    def split(self) -> Split:
+        if self.made is None:
+            self.made = self.build()
+        return self.made
+
+    def gain(self) -> Real:
+        return self.coded.gain(self.split().table, self.split().missing)
+
+    def split_information(self) -> Real:
+        return self.coded.split_information(self.split().table, self.split().missing)
+
+
+class Screened:
+    """A shortlisted split: a `Candidate` whose scores are estimates until a rule needs more."""
+
+    __slots__ = ("attribute", "exact", "gain", "split_information")
+
+    def __init__(
+        self,
+        sample: Sample,
+        attribute: int,
+        build: Build,
+        gain: tuple[float, float],
+        information: tuple[float, float] = (0, math.inf),
+    ) -> None:
+        self.attribute, self.exact = attribute, _Exact(sample.coded, build)
+        self.gain: Real = Estimate(*gain, self.exact.gain)
+        self.split_information: Real = Estimate(*information, self.exact.split_information)
+
+    @property
+    def split(self) -> Split:
+        return self.exact.split()
+
+
+class Entry(NamedTuple):
+    """A candidate, bounds on the score that ranks it, and a key that only equal tables share."""
+
+    candidate: Screened
+    low: float
+    high: float
+    table: object
+
+
+class Batch(NamedTuple):
+    """Two-way splits, one to a column, grouped by attribute and in tie order."""
+
+    attributes: Ints
+    left: Floats
+    right: Floats
+    left_rows: Ints
+    right_rows: Ints
+    build: Callable[[int], Build]  # what it returns holds none of these arrays
+    is_cut: bool
+
+
+def near_top(low: Floats, high: Floats, starts: Ints, margin: float, chain: bool) -> Flags:
+    """In each run that begins at a start, the scores that could win or tie.
+
+    A scan with a margin depends on every score that is joined to the top by steps no
+    greater than the margin, so with `chain` all of those are taken in.
+    """
+    lengths = np.diff(starts, append=len(low))
+    if not chain:
+        return high >= np.repeat(np.maximum.reduceat(low, starts) - margin * len(low), lengths)
+    floors = np.maximum.reduceat(low, starts)
+    while True:
+        kept = high >= np.repeat(floors - margin, lengths)
+        lower = np.minimum(floors, np.minimum.reduceat(np.where(kept, low, np.inf), starts))
+        if (lower == floors).all():
+            return kept
+        floors = lower
+
+
+def run_starts(attributes: Ints) -> Ints:
+    """Where each attribute's run begins."""
+    return np.concatenate([[0], (attributes[1:] != attributes[:-1]).nonzero()[0] + 1])
+
+
+class Screen:
+    """The rows at a node as floats. A tally is a column of sums over `channels`.
+
+    The channels are the weight in each class that is present or, in regression, w and w·y.
+    """
+
+    def __init__(self, sample: Sample, margins: Margins, within: float) -> None:
+        self.sample, self.margins = sample, margins
+        self.recipe = recipe = sample.coded.problem.recipe
+        count = len(sample.rows)
+        weights, self.unit, whole = sample.float_weights()
+        self.weights = np.ones(count) if weights is None else weights
+        self.total = float(self.weights.sum())
+        self.whole = whole and not recipe.regression
+        self.score_unit, self.size = 1.0, 1.0
+        if recipe.regression:
+            y, unit = sample.float_outcomes(weights)
+            self.channels = np.stack([self.weights, self.weights * y])
+            self.score_unit = to_float(unit * unit)
+            square = float(self.channels[1] @ y) / self.total
+            self.size = square + math.sqrt(square) / 8
+            self.margin = to_float(margins.score, unit * unit) + (
+                within and within / max(self.score_unit, 1e-300)
+            )
+        else:
+            targets = sample.coded.targets[sample.rows]
+            present = np.bincount(targets) > 0
+            self.classes = (present.cumsum() - 1)[targets]
+            self.channels = np.zeros((np.count_nonzero(present), count))
+            self.channels[self.classes, np.arange(count)] = self.weights
+            self.margin = to_float(margins.score) + within
+        self.margin *= 1 + 2.0**-40
+        self.additions = 0 if self.whole else count
+
+    def weight(self, tallies: Floats) -> Floats:
+        """The weight of each tally."""
+        return tallies[0] if self.recipe.regression else np.add.reduce(tallies)
+
+    def cost(self, tallies: Floats, weight: Floats) -> Floats:
+        """Weight × impurity over the node's weight, less a term that every gain cancels."""
+        if self.recipe.regression:
+            return tallies[1] * tallies[1] / (np.maximum(weight, 1e-300) * -self.total)
+        if self.recipe.criterion == "gini":
+            return np.add.reduce(tallies * tallies) / (np.maximum(weight, 1e-300) * -self.total)
+        return x_log_x(weight / self.total) - np.add.reduce(x_log_x(tallies / self.total))
+
+    def error(self, branches: int) -> float:
+        """The bound on the error of a gain."""
+        return error_bound(self.additions, (branches + 1) * len(self.channels), self.size)
+
+    def reaches(self, weight: Floats, rows: Ints, minimum: Floats | float) -> tuple[Flags, Flags]:
+        """Whether each branch surely has the minimum size, and whether it may."""
+        if self.recipe.count_rows:
+            size, doubt = rows.astype(float), 0.0
+        else:
+            size, doubt = (
+                weight,
+                self.total * (self.additions + len(self.channels) + 8) * 4 * ROUNDOFF,
+            )
+        margin = to_float(self.margins.weight, 1 if self.recipe.count_rows else self.unit)
+        if self.whole and isinstance(minimum, float) and not self.recipe.count_rows:
+            return (sure := (rows > 0) & (size >= self._whole_minimum())), sure
+        if self.recipe.count_rows and isinstance(minimum, float) and not margin:
+            return (sure := rows >= min(max(math.ceil(self.recipe.min_leaf), 1), 2**31)), sure
+        wanted = minimum - margin
+        doubt_too = doubt + (minimum + margin) * 8 * ROUNDOFF
+        return (rows > 0) & (size >= wanted + doubt_too), (rows > 0) & ~(size < wanted - doubt_too)
+
+    def _whole_minimum(self) -> int:
+        """The least whole number of units that reaches `min_leaf`."""
+        minimum, margin = self.recipe.min_leaf, self.margins.weight
+        return min(
+            (minimum - margin) // self.unit + 1 if margin else -(-minimum // self.unit), 2**62
+        )
+
+    def min_leaf(self) -> float:
+        """`min_leaf`, in the unit of sizes."""
+        return min(
+            to_float(self.recipe.min_leaf, 1 if self.recipe.count_rows else self.unit), 1e300
+        )
+
+    def admissible(self, batch: Batch, left: Floats, right: Floats) -> Flags:
+        """`spec.splits.admissible`, which is itself asked wherever floats cannot tell."""
+        recipe = self.recipe
+        if not recipe.min_leaf and not recipe.cut_minimum:
+            return np.ones(len(left), bool)
+        minimum: Floats | float = self.min_leaf()
+        counted: Flags | bool = True
+        if recipe.cut_minimum and batch.is_cut:
+            unit = to_float(self.unit)
+            if recipe.count_rows or not 1e-200 < unit < 1e200:
+                return self.ask(batch.build, np.zeros(len(left), bool), np.ones(len(left), bool))
+            tenth = (left + right) / (10 * len(self.sample.coded.problem.nothing))
+            capped = np.minimum(tenth, 25 / unit)
+            blur = (self.additions + 64) * 8 * ROUNDOFF
+            minimum = np.where(tenth <= minimum, minimum, capped)
+            counted = (batch.left_rows + batch.right_rows >= 2 * minimum * unit * (1 + blur)) & (
+                recipe.min_leaf <= 25 or np.abs(tenth - self.min_leaf()) > tenth * blur
+            )
+        sure, maybe = self.reaches(
+            np.minimum(left, right), np.minimum(batch.left_rows, batch.right_rows), minimum
+        )
+        if recipe.cut_minimum and recipe.min_leaf > 25:
+            maybe = maybe | ~np.asarray(counted)
+        return self.ask(batch.build, sure & counted, maybe)
+
+    def ask(self, build: Callable[[int], Build], sure: Flags, maybe: Flags) -> Flags:
+        """Settle the doubtful cases by the rule itself."""
+        for i in (maybe & ~sure).nonzero()[0].tolist():
+            sure[i] = admissible(build(i)(), self.recipe, self.margins.weight)
+        return sure
+
+    def information(self, spread: Floats, known: Floats, error: float) -> tuple[Floats, Floats]:
+        """Split information and its error, from Σ x log x over the branches' shares of the node."""
+        known = known / self.total
+        if self.recipe.missing_as_branch:
+            # The missing weight is a difference, so its error is absolute: x log x can magnify that 60 times.
+            return -spread - x_log_x(np.maximum(1 - known, 0)), np.full(len(known), 16 * error)
+        return (x_log_x(known) - spread) / known, error / known
+
+    def shortlist(
+        self,
+        attributes: Ints,
+        gain: Floats,
+        error: float,
+        information: tuple[Floats, Floats] | None,
+        across: bool,
+    ) -> tuple[Ints, Floats, Floats]:
+        """The splits that could win within their attribute, or `across` all; and their bounds."""
+        low, high = gain - error, gain + error
+        if information is not None and not self.recipe.cut_by_gain:
+            value, doubt = information
+            low = np.maximum(low, 0) / (value + doubt) * (1 - 2.0**-50)
+            high = high / np.maximum(value - doubt, 1e-200) * (1 + 2.0**-50)
+        starts = np.zeros(1, int) if across else run_starts(attributes)
+        kept = near_top(low, high, starts, self.margin, self.recipe.tolerance > 0).nonzero()[0]
+        return kept, low[kept], high[kept]
+
+    def candidate(
+        self,
+        attribute: int,
+        build: Build,
+        gain: float,
+        error: float,
+        information: tuple[float, float],
+    ) -> Screened:
+        """A candidate, with its estimates in true units."""
+        value, doubt = information
+        usable = 1e-200 < self.score_unit < 1e200
+        bounds = (
+            ((gain - error) * self.score_unit, (gain + error) * self.score_unit)
+            if usable
+            else (0, math.inf)
+        )
+        return Screened(self.sample, attribute, build, bounds, (value - doubt, value + doubt))

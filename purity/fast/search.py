@@ -1,0 +1,212 @@
+"""The shortlist of splits at a node, for any recipe."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+from toolz import groupby
+
+from purity.fast import candidates
+from purity.fast.arrays import Floats, Ints
+from purity.fast.candidates import Histogram, blocks
+from purity.fast.screen import Batch, Build, Entry, Screen, near_top, x_log_x
+from purity.spec.rows import Offer
+from purity.spec.splits import subset_masks
+from purity.spec.tree import Multiway
+
+
+class Search:
+    """Collects the splits that could win, attribute by attribute."""
+
+    def __init__(self, screen: Screen) -> None:
+        self.screen, self.recipe = screen, screen.recipe
+        self.by_ratio = self.recipe.criterion == "gain-ratio"
+        # Unless a rule needs every attribute's best, a split has to be near the best of all.
+        self.across = (
+            not (
+                self.recipe.average_gain_guard
+                or self.recipe.cut_penalty
+                or (self.by_ratio and self.recipe.cut_by_gain)
+            )
+            and not self.recipe.tolerance
+        )
+        self.entries: list[Entry] = []
+        self.numbers: Counter[int] = Counter()
+
+    def offers(self, attributes: Sequence[int], ties: int) -> list[Offer]:
+        """The offers of these attributes."""
+        coded, cells = self.screen.sample.coded, self.screen.channels.size
+        two_sided = [
+            a for a in attributes if self.recipe.missing == "better-side" and coded.has_missing[a]
+        ]
+        ordinary = sorted(set(attributes) - set(two_sided))
+        for block in blocks([a for a in ordinary if coded.is_cut[a]], cells):
+            self.consider(candidates.cut_batch(self.screen, block))
+        for block in blocks([a for a in ordinary if not coded.is_cut[a]], len(self.screen.weights)):
+            self.consider_levels(
+                candidates.histogram(self.screen.sample, self.screen.channels, block)
+            )
+        for attribute in two_sided:
+            self.consider(
+                candidates.with_missing_sides(self.screen, self.tests(attribute), attribute)
+            )
+        found = groupby(lambda entry: entry.candidate.attribute, self.finalists())
+        seen: Counter[object] = Counter()
+
+        def wanted(entry: Entry) -> bool:
+            seen[entry.table] += 1
+            return entry.table is None or seen[entry.table] <= ties
+
+        shortlists = {
+            a: [entry.candidate for entry in found[a] if wanted(entry)]
+            for a in attributes
+            if a in found
+        }
+        return [
+            Offer(a, shortlist, self.numbers[a]) for a, shortlist in shortlists.items() if shortlist
+        ]
+
+    def finalists(self) -> list[Entry]:
+        """The entries that are still in the running when all have come in."""
+        if not self.across or len(self.entries) < 2:
+            return self.entries
+        low, high = np.array([(entry.low, entry.high) for entry in self.entries]).T
+        margin = self.screen.margin * self.numbers.total()
+        kept = near_top(low, high, np.zeros(1, int), margin, chain=False)
+        return [entry for entry, keep in zip(self.entries, kept.tolist(), strict=True) if keep]
+
+    def floor(self, attribute: int) -> float:
+        """A score below which a split of this attribute cannot matter."""
+        rivals = (e.low for e in self.entries if self.across or e.candidate.attribute == attribute)
+        return max(rivals, default=-math.inf) - self.screen.margin * (self.numbers.total() + 2**20)
+
+    def tests(self, attribute: int) -> Batch | None:
+        """The two-way tests of one attribute."""
+        screen = self.screen
+        if screen.sample.coded.is_cut[attribute]:
+            return candidates.cut_batch(screen, [attribute])
+        levels = candidates.histogram(screen.sample, screen.channels, [attribute])
+        return candidates.one_level_batch(screen, levels) if len(levels.rows) else None
+
+    def consider(self, batch: Batch | None) -> float:
+        """Shortlist some two-way splits. Returns a bound on the gain of those that are forbidden."""
+        if batch is None or not len(batch.attributes):
+            return -math.inf
+        screen, error = self.screen, self.screen.error(2)
+        left, right = screen.weight(batch.left), screen.weight(batch.right)
+        known = left + right
+        gain = screen.cost(batch.left + batch.right, known)
+        gain -= screen.cost(batch.left, left)
+        gain -= screen.cost(batch.right, right)
+        information = None
+        if self.by_ratio:
+            spread = x_log_x(left / screen.total) + x_log_x(right / screen.total)
+            information = screen.information(spread, known, error)
+
+        def table(i: int) -> object:
+            return (
+                (batch.left[:, i].tobytes(), batch.right[:, i].tobytes())
+                if screen.whole and self.across
+                else None
+            )
+
+        allowed = screen.admissible(batch, left, right)
+        self.enter(
+            batch.attributes, allowed.nonzero()[0], gain, error, information, batch.build, table
+        )
+        return float(gain[~allowed].max(initial=-math.inf)) + error
+
+    def consider_levels(self, levels: Histogram) -> None:
+        """Shortlist the splits of some categorical attributes."""
+        if not len(levels.rows):
+            return
+        screen, starts = self.screen, levels.starts
+        if self.recipe.categorical == "one-level":
+            self.consider(candidates.one_level_batch(screen, levels))
+            return
+        error, attributes = screen.error(int(levels.lengths.max())), levels.attributes[starts]
+        weights = screen.weight(levels.tallies)
+        known = np.add.reduceat(weights, starts)
+        gain = screen.cost(np.add.reduceat(levels.tallies, starts, axis=1), known)
+        gain -= np.add.reduceat(screen.cost(levels.tallies, weights), starts)
+        if self.recipe.categorical == "subset":
+            for i in (-gain).argsort().tolist():
+                # No grouping of the levels gains more than keeping them all apart.
+                if gain[i] + error >= self.floor(int(attributes[i])):
+                    self.consider_subsets(
+                        int(attributes[i]),
+                        levels.tallies[:, starts[i] : starts[i] + levels.lengths[i]],
+                    )
+            return
+
+        def build(i: int) -> Build:
+            attribute = int(attributes[i])
+            return partial(
+                screen.sample.split,
+                Multiway(
+                    attribute, len(screen.sample.coded.problem.schema.attributes[attribute].levels)
+                ),
+            )
+
+        sure, maybe = (
+            np.add.reduceat(flags, starts, dtype=np.intp) >= 2
+            for flags in screen.reaches(weights, levels.rows, screen.min_leaf())
+        )
+        spread = np.add.reduceat(x_log_x(weights / screen.total), starts)
+        information = screen.information(spread, known, error) if self.by_ratio else None
+        allowed = screen.ask(build, sure, maybe).nonzero()[0]
+        self.enter(attributes, allowed, gain, error, information, build, lambda _: None)
+
+    def consider_subsets(self, attribute: int, tallies: Floats) -> None:
+        """Shortlist the subsets of one attribute."""
+        screen = self.screen
+        groups = candidates.groups_of(screen.sample, attribute)
+        for masks in subset_masks(screen.sample.coded.problem, groups, screen.margins.weight):
+            bound = max(
+                (
+                    self.consider(candidates.subset_batch(screen, attribute, groups, tallies, some))
+                    for some in blocks(masks, len(groups))
+                ),
+                default=-math.inf,
+            )
+            # Further subsets matter only if a forbidden prefix would have been in the running.
+            if bound == -math.inf or bound < self.floor(attribute):
+                return
+
+    def enter(
+        self,
+        attributes: Ints,
+        allowed: Ints,
+        gain: Floats,
+        error: float,
+        information: tuple[Floats, Floats] | None,
+        build: Callable[[int], Build],
+        table: Callable[[int], object],
+    ) -> None:
+        """Add the allowed splits that could win."""
+        if not len(allowed):
+            return
+        if len(allowed) < len(gain):
+            attributes, gain = attributes[allowed], gain[allowed]
+            information = information and (information[0][allowed], information[1][allowed])
+        counts = np.bincount(attributes)
+        self.numbers.update({a: count for a, count in enumerate(counts.tolist()) if count})
+        kept, low, high = self.screen.shortlist(attributes, gain, error, information, self.across)
+        estimates = (
+            zip(information[0][kept].tolist(), information[1][kept].tolist(), strict=True)
+            if information
+            else None
+        )
+        for i, attribute, value, least, most in zip(
+            allowed[kept].tolist(),
+            attributes[kept].tolist(),
+            gain[kept].tolist(),
+            low.tolist(),
+            high.tolist(),
+            strict=True,
+        ):
+            estimate = next(estimates) if estimates else (0.0, math.inf)
+            candidate = self.screen.candidate(attribute, build(i), value, error, estimate)
+            self.entries.append(Entry(candidate, least, most, table(i)))

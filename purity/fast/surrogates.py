@@ -1,0 +1,105 @@
+"""The shortlist of surrogates at a node."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from toolz import groupby
+
+from purity.fast.arrays import UNPLACED, Floats, Ints
+from purity.fast.candidates import blocks, histogram, running_sums, sweep
+from purity.fast.estimate import to_float
+from purity.fast.sample import Sample
+from purity.fast.screen import ROUNDOFF, near_top, run_starts
+from purity.spec import peers
+from purity.spec.numbers import Rational
+from purity.spec.splits import Groups, Part, Split
+from purity.spec.surrogates import stand_ins_of
+
+
+class SurrogateSearch:
+    """Looks for the tests that agree most with the chosen one."""
+
+    def __init__(self, sample: Sample, chosen: Split, margin: Rational, every: bool) -> None:
+        self.sample, self.chosen, self.exact_margin = sample, chosen, margin
+        self.problem = sample.coded.problem
+        self.sides = sample.branches(chosen.test)
+        weights, unit, self.whole = sample.float_weights()
+        self.channels: Floats = (self.sides == np.arange(2)[:, None]) * (
+            1.0 if weights is None else weights
+        )
+        left, right = self.channels.sum(axis=1).tolist()
+        self.error = 0.0 if self.whole else (len(self.sides) + 8) * 4 * ROUNDOFF
+        self.margin = to_float(margin, unit) * (1 + 2.0**-40)
+        self.majority = max(left, right) - 2 * self.error
+        self.first_only = self.whole and not margin and not every
+
+    def stand_ins(self) -> list[Split]:
+        """The possible surrogates, in tie order."""
+        others = [a for a in range(len(self.problem.attributes)) if a != self.chosen.test.attribute]
+        is_cut, count = self.sample.coded.is_cut, len(self.sides)
+        found = groupby(
+            lambda split: split.test.attribute,
+            [
+                *(
+                    s
+                    for block in blocks([a for a in others if is_cut[a]], 2 * count)
+                    for s in self.cuts(block)
+                ),
+                *(
+                    s
+                    for block in blocks([a for a in others if not is_cut[a]], count)
+                    for s in self.levels(block)
+                ),
+            ],
+        )
+        return [
+            split for attribute in self.problem.attributes for split in found.get(attribute, ())
+        ]
+
+    def parts(self, groups: Ints, count: int) -> list[Part]:
+        """In each group, the weight that the chosen test sends to each side."""
+        placed = (self.sides != UNPLACED).nonzero()[0]
+        return self.sample.pick(placed).parts_by(groups[placed], count, self.sides[placed], 2)
+
+    def cuts(self, attributes: Sequence[int]) -> Iterator[Split]:
+        """The best cuts of some numeric attributes."""
+        swept = sweep(self.sample, attributes)
+        left, right, _ = running_sums(swept, self.channels, self.whole)
+        agreement = np.maximum(left[0] + right[1], left[1] + right[0])
+        useful = agreement > self.majority
+        if self.problem.recipe.cautious_surrogates:
+            below, above, _ = running_sums(swept, (self.sides != UNPLACED)[None] * 1.0, whole=True)
+            useful &= np.minimum(below[0], above[0]) >= peers.MIN_SURROGATE_ROWS
+        cuts = useful.nonzero()[0]
+        if not len(cuts):
+            return
+        agreement, chain = agreement[cuts], self.problem.recipe.tolerance > 0
+        cuts = cuts[
+            near_top(
+                agreement - self.error,
+                agreement + self.error,
+                run_starts(swept.line[cuts]),
+                self.margin,
+                chain,
+            )
+        ]
+        for cut in (cuts[run_starts(swept.line[cuts])] if self.first_only else cuts).tolist():
+            test = self.sample.coded.threshold(*swept.gap(cut))
+            yield Split(test, tuple(self.parts(self.sample.branches(test) - UNPLACED, 3)[1:]))
+
+    def levels(self, attributes: Sequence[int]) -> Iterator[Split]:
+        """The tests of those categorical attributes whose levels could beat the majority."""
+        coded, levels = self.sample.coded, histogram(self.sample, self.channels, attributes)
+        if not len(levels.rows):
+            return
+        at_best = np.add.reduceat(levels.tallies.max(axis=0), levels.starts)
+        for attribute in levels.attributes[levels.starts[at_best > self.majority]].tolist():
+            width = len(coded.distinct[attribute])
+            parts = self.parts(
+                np.minimum(coded.ranks[attribute][self.sample.rows], width), width + 1
+            )
+            groups: Groups = {
+                level: parts[level]
+                for level in levels.levels[levels.attributes == attribute].tolist()
+            }
+            yield from stand_ins_of(self.problem, attribute, groups, self.chosen, self.exact_margin)
