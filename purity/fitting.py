@@ -1,0 +1,153 @@
+"""Growing a tree, and pruning one."""
+
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
+from functools import reduce
+from operator import add
+from typing import TypeAlias
+
+from attrs import evolve
+
+from purity.engine import Engine, held_out, problem_of, root_rows, validation_rows
+from purity.spec.data import Dataset
+from purity.spec.errors import PurityError
+from purity.spec.grow import Step, assemble, steps
+from purity.spec.importance import impurity_removed
+from purity.spec.learn import finish
+from purity.spec.prune import validation as by_validation
+from purity.spec.prune.accounts import prune_by
+from purity.spec.prune.cost_complexity import PathStep, cost_complexity_rule, weakest_links
+from purity.spec.prune.error_based import error_based_rule, prune_with_raising
+from purity.spec.prune.pessimistic import pessimistic_rule
+from purity.spec.recipe import C45, Cost, Recipe
+from purity.spec.rows import Rows
+from purity.spec.tally import weight_of
+from purity.spec.tree import Leaf, Tree
+
+Progress: TypeAlias = Callable[[float], object]  # called with the part done, from 0 to 1
+
+
+def _reported(grown: Iterable[Step], root: Rows, progress: Progress) -> Iterator[Step]:
+    total, done = weight_of(root.tally), 0.0
+    for step in grown:
+        if isinstance(step.node, Leaf):
+            done += weight_of(step.node.tally) / total
+        progress(min(done, 1.0))
+        yield step
+
+
+def fit(
+    data: Dataset,
+    recipe: Recipe = C45,
+    *,
+    validation: Dataset | None = None,
+    engine: Engine = "auto",
+    progress: Progress | None = None,
+) -> Tree:
+    """Grow a tree and prune it as the recipe says. Every engine gives the same tree.
+
+    >>> fit(weather, purity.ID3).leaves
+    5
+    """
+    problem = problem_of(data, recipe)
+    held = validation_rows(problem, validation)
+    root = root_rows(problem, engine)
+    grown = steps(root) if progress is None else _reported(steps(root), root, progress)
+    return finish(assemble(root, grown), root, held)
+
+
+def prune_pessimistic(
+    tree: Tree,
+    *,
+    bottom_up: bool = False,
+    count_empty_leaves: bool = False,
+    standard_error: bool = True,
+) -> Tree:
+    """Quinlan's pruning of 1987, which needs no held-out data."""
+    recipe = evolve(
+        tree.recipe,
+        prune="pessimistic",
+        bottom_up=bottom_up,
+        count_empty_leaves=count_empty_leaves,
+        standard_error=standard_error,
+    )
+    return prune_by(pessimistic_rule(recipe, tree.rounded), evolve(tree, recipe=recipe))
+
+
+def prune_reduced_error(
+    tree: Tree, validation: Dataset, *, strict_improvement: bool = False
+) -> Tree:
+    """Replace each subtree whose loss does not lower accuracy on the validation set."""
+    recipe = evolve(tree.recipe, prune="reduced-error", strict_improvement=strict_improvement)
+    return by_validation.prune_reduced_error(
+        evolve(tree, recipe=recipe), held_out(tree.schema, recipe, validation)
+    )
+
+
+def prune_error_based(
+    tree: Tree, data: Dataset, *, confidence: float | Fraction = 0.25, subtree_raising: bool = True
+) -> Tree:
+    """The pruning of the C4.5 program and J48. `data` is what the tree was grown from."""
+    recipe = evolve(
+        tree.recipe, prune="error-based", confidence=confidence, subtree_raising=subtree_raising
+    )
+    root = root_rows(problem_of(data, recipe))
+    if data.schema != tree.schema or root.tally != tree.nodes[0].tally:
+        raise PurityError("error-based pruning needs the data that the tree was grown from")
+    tree = evolve(tree, recipe=recipe)
+    return (
+        prune_with_raising(tree, root)
+        if subtree_raising
+        else prune_by(error_based_rule(recipe), tree)
+    )
+
+
+def prune_cost_complexity(
+    tree: Tree, alpha: float | Fraction | PathStep, *, cost: Cost | None = None
+) -> Tree:
+    """The smallest subtree that minimises cost + alpha × leaves, or the tree at a step of the path.
+
+    The cost is that of the tree's recipe unless given, as a share of the root's weight.
+    """
+    price = alpha.alpha if isinstance(alpha, PathStep) else None
+    stated = (
+        alpha
+        if not isinstance(alpha, PathStep)
+        else price
+        if isinstance(price, Fraction)
+        else float(alpha.alpha)
+    )
+    recipe = evolve(
+        tree.recipe,
+        prune="cost-complexity",
+        alpha=stated,
+        cost=cost or (alpha.kind if isinstance(alpha, PathStep) else tree.recipe.cost),
+        relative_alpha=False,
+        skip_zero_alpha=tree.recipe.skip_zero_alpha and stated != 0,
+    )
+    root = tree.nodes[0]
+    rule = cost_complexity_rule(
+        recipe, root, tree.rounded, None if price is None else price * weight_of(root.tally)
+    )
+    return prune_by(rule, evolve(tree, recipe=recipe))
+
+
+def pruning_path(tree: Tree, *, cost: Cost | None = None) -> tuple[PathStep, ...]:
+    """The weakest-link sequence, with exact α, from α = 0 to a single leaf."""
+    return tuple(
+        weakest_links(evolve(tree, recipe=evolve(tree.recipe, cost=cost or tree.recipe.cost)))
+    )
+
+
+def importances(tree: Tree) -> dict[str, float]:
+    """Each attribute's share of all the impurity that the tree's tests remove.
+
+    >>> round(importances(fit(weather, purity.ID3))["outlook"], 3)
+    0.262
+    """
+    removed = impurity_removed(tree)
+    total = reduce(add, removed, 0)
+    parts = [float(amount / total) if amount and total else 0.0 for amount in removed]
+    return {
+        attribute.name: part for attribute, part in zip(tree.schema.attributes, parts, strict=True)
+    }

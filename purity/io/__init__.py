@@ -1,0 +1,1 @@
+"""Tables in; trees in and out."""

@@ -1,0 +1,170 @@
+"""New rows in the terms of a schema that is already fixed: columns by name, levels by value."""
+
+import math
+import unicodedata
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from toolz import groupby
+
+from purity.io.columns import (
+    Missing,
+    blanks,
+    cells_of,
+    level_column,
+    number_column,
+    packed,
+    weight_column,
+)
+from purity.io.frames import SOURCE
+from purity.io.numbers import number_in, text_of
+from purity.io.table import Series, Table, listed, match_name
+from purity.spec.data import Attribute, Column, Dataset, Label, Schema, pack
+from purity.spec.errors import PurityError
+
+
+class Matcher:
+    """Finds the label that a value means: itself, or else the only one with its text or number."""
+
+    def __init__(self, labels: Sequence[Label]) -> None:
+        self.labels = labels
+        self.positions = {label: position for position, label in enumerate(labels)}
+
+    @cached_property
+    def _indexes(self) -> list[dict[object, list[int]]]:
+        return [
+            groupby(lambda at, key=key: key(self.labels[at]), range(len(self.labels)))
+            for key in _KEYS
+        ]  # type: ignore[misc]
+
+    def __call__(self, value: Label) -> int | None:
+        if value in self.positions:
+            return self.positions[value]
+        for key, index in zip(_KEYS, self._indexes, strict=True):
+            if (form := key(value)) is not None and len(found := index.get(form, [])) == 1:
+                return found[0]
+        return None
+
+
+def _number(label: Label) -> object:
+    with suppress(PurityError):
+        return number_in(label)
+    return None
+
+
+def _caseless(label: Label) -> object:
+    return " ".join(unicodedata.normalize("NFC", text_of(label)).casefold().split())
+
+
+_KEYS: tuple[Callable[[Label], object], ...] = (text_of, _number, _caseless)
+
+
+def as_table(data: Dataset) -> Table:
+    """A data set's columns again, as plain values."""
+
+    def series(name: str, column: Column, is_numeric: bool) -> Series:
+        if is_numeric:
+            return Series(name, column.cells() if column.numbers else column.packed, "numeric")
+        return Series(
+            name,
+            [None if math.isnan(key) else column.labels[int(key)] for key in column.keys],
+            "categorical",
+        )
+
+    columns = [
+        series(a.name, c, a.kind == "numeric")
+        for a, c in zip(data.schema.attributes, data.columns, strict=True)
+    ]
+    weights = data.weights and series("{weight}", data.weights, True)
+    return Table(
+        SOURCE, [*columns, series(data.schema.target, data.target, False)], len(data), None, weights
+    )
+
+
+def levels_in(
+    series: Series, table: Table, levels: Sequence[Label], missing: Missing, ordered: bool = False
+) -> Column:
+    """A column of these levels. Others get later positions, or are missing if levels are ordered."""
+    cells, match = cells_of(series, table), Matcher(levels)
+    values = dict.fromkeys(cells)
+    blank = blanks(series, values, missing, usual=True)
+    positions: dict[Label, float] = {}
+    unseen: list[Label] = []
+    for value in values:
+        if value is None or (value in blank and (missing or value not in match.positions)):
+            continue
+        position = match(
+            value.replace(",", ".")
+            if series.mark == "," and isinstance(value, str) and value not in match.positions
+            else value
+        )
+        if position is None:
+            positions[value] = math.nan if ordered else len(levels) + len(unseen)
+            unseen.append(value)
+            continue
+        positions[value] = position
+        level = levels[position]
+        if (
+            isinstance(value, str)
+            and isinstance(level, str)
+            and value != level
+            and _number(level) is None
+        ):
+            table.notice(f"{value!r} is read as {level!r}", series.name, cells.index(value))
+    if unseen and table.rows > 1:
+        table.notice(
+            f"not seen in training: {listed(unseen, 5)}", series.name, cells.index(unseen[0])
+        )
+    return packed(cells, positions, [*levels, *unseen])
+
+
+def _column(attribute: Attribute, series: Series, table: Table, missing: Missing) -> Column:
+    if attribute.kind == "numeric":
+        return number_column(series._replace(kind=None), table, missing)
+    return levels_in(series, table, attribute.levels, missing, attribute.kind == "ordered")
+
+
+def columns_for(
+    schema: Schema, table: Table, needed: Collection[int], missing: Missing = None
+) -> tuple[Column, ...]:
+    """A column for each attribute. Those that are not needed may be absent, and are not read."""
+    names = [attribute.name for attribute in schema.attributes]
+    taken = {*names, schema.target}
+    by_name = {series.name: series for series in table.series}
+    others = [name for name in by_name if name not in taken]
+    nothing = Column(pack([math.nan]).packed * table.rows) if len(needed) < len(names) else pack([])
+
+    def column(position: int, attribute: Attribute) -> Column:
+        if position not in needed:
+            return nothing
+        if attribute.name in by_name:
+            return _column(attribute, by_name[attribute.name], table, missing)
+        if (other := match_name(attribute.name, others)) is None:
+            raise table.error(
+                f"there is no column {attribute.name!r}, which the tree tests; the columns are {listed(list(by_name))}"
+            )
+        return _column(attribute, by_name[others[other]], table, missing)
+
+    return tuple(
+        column(position, attribute) for position, attribute in enumerate(schema.attributes)
+    )
+
+
+def aligned(
+    schema: Schema, table: Table, weight: str | None = None, missing: Missing = None
+) -> Dataset:
+    """Held-out rows as a data set with the training data's schema."""
+    goal = table.find(schema.target, "to be the target")
+    targets = (
+        levels_in(goal, table, schema.classes, missing)
+        if schema.classes
+        else level_column(goal, table, missing, False, None)[1]
+    )
+    has_weights = (
+        weight is not None
+        and match_name(weight, [series.name for series in table.series]) is not None
+    )
+    weights = table.find(weight, "") if weight and has_weights else table.weights
+    columns = columns_for(schema, table, range(len(schema.attributes)), missing)
+    return Dataset(schema, columns, targets, weights and weight_column(weights, table))

@@ -1,0 +1,308 @@
+"""From a column as given to a column of numbers or of levels."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from itertools import pairwise
+from typing import TypeAlias
+
+from toolz import groupby
+
+from purity.io.numbers import INFINITY, compact, number_in, parse, plain, text_of
+from purity.io.table import Series, Table, listed
+from purity.spec.data import Attribute, Column, Label, pack
+from purity.spec.errors import PurityError
+from purity.spec.numbers import Rational, exact
+
+Cells: TypeAlias = Sequence[Label | None]
+Missing: TypeAlias = Collection[str] | None  # the user's own words for a missing cell
+
+ALWAYS_MISSING = ("", "?")
+USUALLY_MISSING = ("na", "n/a", "nan", "null", "-")
+_DRESSED_NUMBER = re.compile(
+    r"[$€£¥(] ?[-+]?\d[\d.,]*\)?|[-+]?\d[\d.,]*(-| ?[%$€£°]\w?| [^\W\d]{1,4})"
+)
+
+
+def cells_of(series: Series, table: Table) -> Cells:
+    """The cells one by one, even if they came packed."""
+    if series.fault:
+        raise table.error(series.fault, series.name)
+    if not isinstance(series.cells, bytes):
+        return series.cells
+    keys = Column(series.cells).keys
+    return [None if key != key else int(key) if series.whole else key for key in keys]  # noqa: PLR0124 - NaN
+
+
+def blanks(
+    series: Series, values: Iterable[Label | None], missing: Missing, usual: bool
+) -> set[Label | None]:
+    """The values that mean missing. The `usual` words count only in attribute columns."""
+    values = set(values)
+    found: set[Label | None] = {None}
+    if missing:
+        numbers = {number_in(word) for word in missing} - {None}
+        found |= {
+            v
+            for v in values
+            if v is not None and (text_of(v) in missing or (numbers and _spells(v, numbers)))
+        }
+    if series.kind is None:
+        words = {v: v.strip().casefold() for v in values if isinstance(v, str)}
+        usual_words = [
+            w
+            for w in USUALLY_MISSING
+            if usual and missing is None and (w != "-" or "+" not in words)
+        ]
+        found |= {
+            value for value, word in words.items() if word in ALWAYS_MISSING or word in usual_words
+        }
+    return found
+
+
+def _spells(value: Label, numbers: Collection[Rational | None]) -> bool:
+    with suppress(PurityError):
+        return not isinstance(value, bool) and number_in(value) in numbers
+    return False
+
+
+def numbers_in(
+    series: Series, cells: Cells, values: Iterable[Label], table: Table
+) -> dict[Label, float | Rational]:
+    """The number of each value that is one. A truth value is not."""
+    numbers: dict[Label, float | Rational] = {}
+    for value in values:
+        try:
+            if not isinstance(value, str | bool):
+                numbers[value] = compact(value)
+            elif isinstance(value, str) and (text := plain(value.strip(), series.mark or ".")):
+                numbers[value] = parse(text)
+        except PurityError as error:
+            raise table.error(str(error), series.name, cells.index(value)) from None
+    return numbers
+
+
+def is_numberlike(value: Label, series: Series) -> bool:
+    """Whether a value is a number or an infinity, without working it out."""
+    if isinstance(value, str):
+        return bool(plain(value.strip(), series.mark or ".") or INFINITY.fullmatch(value.strip()))
+    return not isinstance(value, bool)
+
+
+def number_column(series: Series, table: Table, missing: Missing, usual: bool = True) -> Column:
+    """A column whose known cells must all be numbers."""
+    if isinstance(series.cells, bytes) and not missing:
+        import numpy as np  # noqa: PLC0415 - packed cells came from it
+
+        if (infinite := np.isinf(np.frombuffer(series.cells))).any():
+            raise table.error(
+                "the number is infinite; replace it, or leave the cell empty",
+                series.name,
+                int(infinite.argmax()),
+            )
+        return Column(series.cells)
+    cells = cells_of(series, table)
+    values = dict.fromkeys(cells)
+    blank = blanks(series, values, missing, usual)
+    known = [value for value in values if value is not None and value not in blank]
+    numbers = numbers_in(series, cells, known, table)
+    for value in known:
+        if value not in numbers:
+            what = "is infinite" if INFINITY.fullmatch(str(value).strip()) else "is not a number"
+            raise table.error(
+                f"{listed([value])} {what}; correct it, or name it with --missing",
+                series.name,
+                cells.index(value),
+            )
+        if series.mark is None and {",", "."} & set(str(value)):
+            raise table.error(
+                f"{value!r} could have a decimal mark or a thousands separator; write numbers without "
+                "separators and with a decimal point, or use --categorical",
+                series.name,
+                cells.index(value),
+            )
+    return packed_numbers(cells, numbers)
+
+
+def weight_column(series: Series, table: Table) -> Column:
+    """A column of numbers of 0 or more, none missing."""
+    column = number_column(series, table, None)
+    bad = {key for key in set(column.keys) if not math.isnan(key) and column.cell(key) < 0}
+    for row, key in enumerate(column.keys):
+        if math.isnan(key) or key in bad:
+            what = "missing" if math.isnan(key) else "negative"
+            raise table.error(
+                f"the weight is {what}; every row needs a weight of 0 or more", series.name, row
+            )
+    return column
+
+
+def packed_numbers(cells: Cells, numbers: Mapping[Label, float | Rational]) -> Column:
+    """Doubles if every number is one, and otherwise ranks."""
+    if all(isinstance(number, float) for number in numbers.values()):
+        return packed(cells, {value: float(number) for value, number in numbers.items()})
+    ordered = sorted(set(map(exact, numbers.values())))
+    ranks = {number: rank for rank, number in enumerate(ordered)}
+    return Column(
+        packed(cells, {value: ranks[exact(n)] for value, n in numbers.items()}).packed,
+        tuple(ordered),
+    )
+
+
+def packed(cells: Cells, keys: Mapping[Label, float], labels: Iterable[Label] = ()) -> Column:
+    """The column with each cell's key, or NaN if it has none."""
+    return pack(
+        (math.nan if cell is None else keys.get(cell, math.nan) for cell in cells), labels=labels
+    )
+
+
+def _spellings(series: Series, values: Sequence[Label], table: Table) -> dict[Label, Label]:
+    """One spelling for each level of a file: the first of TRUE and true, or of 1 and 1.0."""
+    texts = [value for value in values if isinstance(value, str)]
+    if table.lines is None or series.kind is not None or len(texts) < len(values):
+        return {value: value for value in values}
+    decimals = {
+        text: plain(text, series.mark or ".") if series.mark == "," else text for text in texts
+    }
+    is_number = all(decimals[text] and plain(text, series.mark or ".") for text in texts)
+
+    def meaning(text: str) -> str:
+        if is_number:
+            return re.sub(r"(\.\d*[1-9])0+$|\.0*$", r"\1", decimals[text] or text)
+        return text.casefold() if text.casefold() in ("true", "false") else text
+
+    alike = groupby(meaning, texts)
+    first = {text: alike[meaning(text)][0] for text in texts}
+    return {text: (decimals[first[text]] or text) if is_number else first[text] for text in texts}
+
+
+def level_column(
+    series: Series, table: Table, missing: Missing, usual: bool, counted: Sequence[int] | None
+) -> tuple[tuple[Label, ...], Column]:
+    """The levels, declared or else of the rows that count in order of appearance, and the column."""
+    cells = cells_of(series, table)
+    values = dict.fromkeys(cells)
+    blank = blanks(series, values, missing, usual)
+    known = [value for value in values if value is not None and value not in blank]
+    for value in known:
+        if isinstance(value, float) and math.isinf(value):
+            raise table.error(
+                "the number is infinite; replace it, or leave the cell empty",
+                series.name,
+                cells.index(value),
+            )
+    spelling = _spellings(series, known, table)
+    if series.levels is not None:
+        levels = labels = tuple(level for level in series.levels if level not in blank)
+        if strays := set(known) - set(levels):
+            row = next(row for row, cell in enumerate(cells) if cell in strays)
+            raise table.error(
+                f"{cells[row]!r} is not among the declared levels {listed(levels)}",
+                series.name,
+                row,
+            )
+    else:
+        seen = known if counted is None else [cells[row] for row in counted]
+        levels = tuple(
+            dict.fromkeys(
+                spelling[value] for value in seen if value in spelling and value is not None
+            )
+        )
+        labels = tuple(dict.fromkeys([*levels, *spelling.values()]))
+        _notice_levels(
+            series, table, cells, levels, [value for value in values if value in blank], missing
+        )
+    position = {label: code for code, label in enumerate(labels)}
+    return levels, packed(cells, {value: position[spelling[value]] for value in known}, labels)
+
+
+def _notice_levels(
+    series: Series,
+    table: Table,
+    cells: Cells,
+    levels: Sequence[Label],
+    blank: Cells,
+    missing: Missing,
+) -> None:
+    words = [
+        value for value in blank if isinstance(value, str) and value.strip() not in ALWAYS_MISSING
+    ]
+    if words and missing is None:
+        table.notice(
+            f"{listed(words)} is read as missing; if it is a level, give the missing words with --missing",
+            series.name,
+        )
+    texts = [level for level in levels if isinstance(level, str)]
+    for first, *others in groupby(_loosely, texts).values():
+        if others and others[0] in cells:
+            table.notice(
+                f"{others[0]!r} and {first!r} differ only in letter case, spacing or punctuation, and are kept apart; "
+                "spell them alike if they are one level",
+                series.name,
+                cells.index(others[0]),
+            )
+            return
+
+
+def _loosely(text: str) -> str:
+    typed = unicodedata.normalize("NFKC", text).translate(str.maketrans("’–", "'-"))
+    return " ".join(typed.casefold().split()).removesuffix(".")
+
+
+def attribute_column(
+    series: Series, table: Table, missing: Missing, categorical: bool, counted: Sequence[int] | None
+) -> tuple[Attribute, Column]:
+    """A column is numeric when all its known cells are numbers."""
+    if not categorical and (series.kind == "numeric" or isinstance(series.cells, bytes)):
+        return Attribute(series.name, "numeric"), number_column(series, table, missing)
+    if not categorical and series.kind is None:
+        cells = cells_of(series, table)
+        values = dict.fromkeys(cells)
+        blank = blanks(series, values, missing, usual=True)
+        known = [value for value in values if value is not None and value not in blank]
+        odd = dict.fromkeys(value for value in known if not is_numberlike(value, series))
+        if not odd:
+            column = number_column(series, table, missing)
+            _notice_row_numbers(series, table, column)
+            return Attribute(series.name, "numeric"), column
+        _notice_text(series, table, cells, known, odd)
+    levels, column = level_column(series, table, missing, True, counted)
+    return Attribute(
+        series.name,
+        "ordered" if series.kind == "ordered" and not categorical else "categorical",
+        levels,
+    ), column
+
+
+_FEW_ROWS = 5  # below this, a column may well differ in every row
+
+
+def _notice_row_numbers(series: Series, table: Table, column: Column) -> None:
+    keys = column.keys
+    rising = all(a.is_integer() and b.is_integer() and a < b for a, b in pairwise(keys))
+    if table.rows >= _FEW_ROWS and rising and keys[0] in (0, 1) and keys[-1] < 2 * table.rows:
+        table.notice("this looks like a row number; if so, leave it out with --ignore", series.name)
+
+
+def _notice_text(
+    series: Series, table: Table, cells: Cells, known: Sequence[Label], odd: Collection[Label]
+) -> None:
+    numbers = set(known) - set(odd)
+    first = next(iter(odd))
+    dressed = all(_DRESSED_NUMBER.fullmatch(str(value)) for value in odd)
+    if dressed or (
+        numbers and sum(cell in numbers for cell in cells) >= sum(cell in odd for cell in cells)
+    ):
+        table.notice(
+            f"{listed([first])} is not a number, so the column is read as categories; "
+            "correct it, name it with --missing, or confirm with --categorical",
+            series.name,
+            cells.index(first),
+        )
+    elif len(known) == table.rows >= _FEW_ROWS:
+        table.notice(
+            "this differs in every row; if it is a name or an id, leave it out with --ignore",
+            series.name,
+        )

@@ -1,0 +1,81 @@
+"""Reading and writing whole files, with one clear error for each way it fails."""
+
+import json
+import os
+import shutil
+import sys
+import uuid
+from pathlib import Path
+from typing import TypeAlias
+
+from purity.io.limits import MAX_FILE_BYTES, MAX_NESTING
+from purity.spec.errors import PurityError
+
+Source: TypeAlias = str | os.PathLike[str]
+
+
+def name_of(source: Source) -> str:
+    """What to call a source in a message."""
+    return "standard input" if source == "-" else os.fspath(source)
+
+
+def read_text(source: Source, encoding: str = "utf-8") -> str:
+    """The text of a file, or of standard input for `-`, without a byte-order mark."""
+    name = name_of(source)
+    try:
+        if source == "-":
+            raw = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+        else:
+            with Path(source).open("rb") as file:
+                size = os.fstat(file.fileno()).st_size
+                raw = b"" if size > MAX_FILE_BYTES else file.read(size or MAX_FILE_BYTES + 1)
+        if len(raw) > MAX_FILE_BYTES or (source != "-" and size > MAX_FILE_BYTES):
+            raise PurityError(f"{name}: larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+        return raw.decode(encoding).removeprefix("\ufeff")
+    except OSError as error:
+        raise PurityError(f"{name}: cannot read it: {error.strerror}") from None
+    except UnicodeError:
+        raise PurityError(
+            f"{name}: not {encoding} text; save it as UTF-8, or name its encoding with --encoding"
+        ) from None
+    except LookupError:
+        raise PurityError(f"--encoding: there is no text encoding called {encoding!r}") from None
+
+
+def write_text(destination: Source, text: str) -> None:
+    """Replace a file in one step, so that a failure leaves the old one whole."""
+    path, data = Path(destination), text.encode(errors="backslashreplace")
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(data)  # a device or a pipe cannot be replaced
+            return
+        path = path.resolve()
+        draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+        try:
+            draft.write_bytes(data)
+            if path.exists():
+                shutil.copymode(path, draft)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise PurityError(f"{destination}: cannot write it: {error.strerror}") from None
+
+
+def _no_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    found: dict[str, object] = {}
+    for key, value in pairs:
+        if key in found:
+            raise ValueError(f"the key {key!r} is repeated")
+        found[key] = value
+    return found
+
+
+def parse_json(text: str, name: str) -> object:
+    """The value of a JSON document."""
+    try:
+        return json.loads(text, object_pairs_hook=_no_repeats)
+    except RecursionError:
+        raise PurityError(f"{name}: nested too deeply; the limit is {MAX_NESTING} levels") from None
+    except ValueError as error:
+        raise PurityError(f"{name}: not valid JSON, or cut short ({error})") from None

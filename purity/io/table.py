@@ -1,0 +1,98 @@
+"""A table as it was given, before any column has a type or a role."""
+
+import warnings
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from attrs import frozen
+
+from purity.io.limits import MAX_CELLS
+from purity.io.numbers import Mark
+from purity.spec.data import Kind, Label
+from purity.spec.errors import Notice, PurityError
+
+
+class Series(NamedTuple):
+    """A column: labels with None for missing, or packed doubles. Its kind may be declared."""
+
+    name: str
+    cells: Sequence[Label | None] | bytes
+    kind: Kind | None = None
+    levels: tuple[Label, ...] | None = None
+    mark: Mark | None = "."  # None if 1,234 could be read either way
+    fault: str | None = None  # why it cannot be used, which matters only if it is
+    whole: bool = False  # packed doubles that were integers
+
+
+@frozen(eq=False)
+class Table:
+    """Named columns of one length. `lines` is each row's line in its file."""
+
+    source: str
+    series: Sequence[Series]
+    rows: int
+    lines: Sequence[int] | None = None
+    weights: Series | None = None
+
+    def __attrs_post_init__(self) -> None:
+        seen: set[str] = set()
+        for column in self.series:
+            if column.name in seen:
+                raise self.error(f"two columns are called {column.name!r}; rename one")
+            seen.add(column.name)
+        if not self.rows:
+            raise self.error("there are no rows of data; add some below the header")
+
+    def place(self, column: str | None, row: int | None) -> str:
+        """Where something is, for a message."""
+        parts = [self.source]
+        if row is not None:
+            parts.append(f"row {row + 1 if self.lines is None else self.lines[row]}")
+        return ", ".join(parts if column is None else [*parts, f"column {column!r}"])
+
+    def error(self, message: str, column: str | None = None, row: int | None = None) -> PurityError:
+        """An error that says where."""
+        return PurityError(f"{self.place(column, row)}: {message}")
+
+    def notice(self, message: str, column: str | None = None, row: int | None = None) -> None:
+        """Warn of something that was read, but perhaps not as meant."""
+        notify(f"{self.place(column, row)}: {message}")
+
+    def find(self, name: str, role: str) -> Series:
+        """The column of that name."""
+        names = [column.name for column in self.series]
+        position = match_name(name, names)
+        if position is None:
+            raise self.error(f"there is no column {name!r} {role}; the columns are {listed(names)}")
+        return self.series[position]
+
+
+def notify(message: str) -> None:
+    """Give a notice."""
+    warnings.warn(message, Notice, stacklevel=3)
+
+
+def check_size(cells: int, source: str) -> None:
+    """Refuse a table that is too large."""
+    if cells > MAX_CELLS:
+        raise PurityError(f"{source}: more than the limit of {MAX_CELLS:,} cells")
+
+
+def folded(name: str) -> str:
+    """A name without its letter case, or the spaces and underscores between its words."""
+    return " ".join(name.casefold().replace("_", " ").split())
+
+
+def match_name(name: str, names: Sequence[str]) -> int | None:
+    """The position of a name, or else of the only one that differs just in case or spacing."""
+    if name in names:
+        return names.index(name)
+    alike = [position for position, other in enumerate(names) if folded(other) == folded(name)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def listed(labels: Sequence[object], most: int = 12) -> str:
+    """The first few of some names, quoted."""
+    return ", ".join(repr(label)[:40] for label in labels[:most]) + (
+        ", ..." if len(labels) > most else ""
+    )

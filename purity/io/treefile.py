@@ -1,0 +1,236 @@
+"""The json format: a tree or a forest, whole. Equal trees give equal bytes."""
+
+import hashlib
+import json
+import math
+import re
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from attrs import evolve
+
+from purity.io.files import Source, name_of, parse_json, read_text, write_text
+from purity.io.limits import MAX_NODES, MAX_WEIGHT_DIGITS
+from purity.io.numbers import digits_of
+from purity.io.soundness import check_tree
+from purity.spec.data import Label
+from purity.spec.errors import PurityError
+from purity.spec.forest import Forest
+from purity.spec.numbers import Rational, exact
+from purity.spec.tally import Moments
+from purity.spec.tree import (
+    Fork,
+    Known,
+    Leaf,
+    Multiway,
+    Node,
+    OneLevel,
+    Route,
+    Subset,
+    Test,
+    Threshold,
+    Tree,
+)
+
+if TYPE_CHECKING:
+    from cattrs import Converter
+
+VERSION = 1
+FORMATS: dict[str, type[Tree] | type[Forest]] = {"purity-tree": Tree, "purity-forest": Forest}
+_TESTS = {
+    "threshold": Threshold,
+    "multiway": Multiway,
+    "one-level": OneLevel,
+    "subset": Subset,
+    "known": Known,
+}
+_RATIONAL = re.compile(r"(-?[0-9]+)(?:/(0*[1-9][0-9]*))?")
+
+
+def _write_rational(number: Rational) -> str:
+    text = "/".join(map(digits_of, number.as_integer_ratio())).removesuffix("/1")
+    if len(text) > MAX_WEIGHT_DIGITS:
+        raise PurityError(
+            f"a weight has more than the limit of {MAX_WEIGHT_DIGITS:,} digits; turn round_shares on"
+        )
+    return text
+
+
+def _read_rational(text: str) -> Rational:
+    match = _RATIONAL.fullmatch(text) if len(text) <= MAX_WEIGHT_DIGITS else None
+    if match is None:
+        raise ValueError("not a fraction")
+    return exact(Fraction(int(Decimal(match[1])), int(Decimal(match[2] or 1))))
+
+
+def _read_label(value: Any) -> Label:
+    if isinstance(value, dict):
+        return Fraction(_read_rational(value["fraction"]))
+    if isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value)):
+        return value
+    raise ValueError("not a label")
+
+
+def _of_type(*kinds: type) -> Callable[[Any, Any], Any]:
+    def check(value: Any, _: Any) -> Any:
+        if type(value) not in kinds:
+            raise ValueError("the wrong type")
+        return value
+
+    return check
+
+
+@cache
+def _converter() -> "Converter":
+    from cattrs import Converter  # noqa: PLC0415 - slow to import, and printing a tree does not need it
+
+    converter = Converter(forbid_extra_keys=True)
+    names = {kind: name for name, kind in _TESTS.items()}
+
+    def hooks(kind: object, write: Callable[[Any], object], read: Callable[[Any], object]) -> None:
+        converter.register_unstructure_hook_func(lambda given: given == kind, write)
+        if isinstance(kind, type):
+            converter.register_structure_hook_func(
+                lambda given: given == kind, lambda value, _: read(value)
+            )
+        else:
+            converter.register_structure_hook(kind, lambda value, _: read(value))
+
+    for kind in (int, bool, str):
+        converter.register_structure_hook(kind, _of_type(kind))
+    hooks(Rational, _write_rational, _read_rational)
+    hooks(
+        Label,
+        lambda v: {"fraction": _write_rational(v)} if isinstance(v, Fraction) else v,
+        _read_label,
+    )
+    hooks(Route, lambda route: route, lambda route: _of_type(int, str)(route, None))
+    hooks(
+        Test,
+        lambda test: {"kind": names[type(test)], **converter.unstructure(test)},
+        lambda fields: converter.structure(
+            {k: v for k, v in fields.items() if k != "kind"}, _TESTS[fields["kind"]]
+        ),
+    )
+    hooks(
+        Node,
+        converter.unstructure,
+        lambda fields: converter.structure(fields, Fork if "test" in fields else Leaf),
+    )
+    return converter
+
+
+def _checksum(document: dict[str, object]) -> str:
+    content = {key: value for key, value in document.items() if key != "sha256"}
+    return hashlib.sha256(
+        json.dumps(content, sort_keys=True, separators=(",", ":")).encode()
+    ).hexdigest()
+
+
+def to_json(model: Tree | Forest) -> str:
+    """The text of the json format, with a line for each node or tree."""
+    kind = next(name for name, record in FORMATS.items() if isinstance(model, record))
+    document = {"format": kind, "version": VERSION, **_converter().unstructure(model)}
+    document["sha256"] = _checksum(document)
+
+    def line(key: str, value: Any) -> str:
+        if key in ("nodes", "trees"):
+            return f' "{key}": [\n' + ",\n".join("  " + json.dumps(item) for item in value) + "\n ]"
+        return f' "{key}": {json.dumps(value)}'
+
+    return "{\n" + ",\n".join(line(key, value) for key, value in document.items()) + "\n}\n"
+
+
+def is_saved(document: object) -> bool:
+    """Whether a JSON value claims to be in this format."""
+    return (
+        isinstance(document, dict)
+        and isinstance(kind := document.get("format"), str)
+        and kind in FORMATS
+    )
+
+
+def _checked(tree: Tree) -> Tree:
+    if len(tree.nodes) > MAX_NODES:
+        raise PurityError(f"it has more than the limit of {MAX_NODES:,} nodes")
+    if tree.recipe.regression and all(
+        len(node.tally) == len(Moments._fields) for node in tree.nodes
+    ):
+        tree = evolve(
+            tree, nodes=tuple(evolve(node, tally=Moments(*node.tally)) for node in tree.nodes)
+        )
+    check_tree(tree)
+    return tree
+
+
+def from_document(document: Any, name: str) -> Tree | Forest:
+    """The tree or forest in a parsed file."""
+    from cattrs import BaseValidationError, transform_error  # noqa: PLC0415 - as above
+
+    if not is_saved(document):
+        raise PurityError(
+            f"{name}: not a tree in purity's json format; save one with fit --format json"
+        )
+    version = document.get("version")
+    if type(version) is int and version > VERSION:
+        raise PurityError(
+            f"{name}: format version {version} is newer than this purity reads ({VERSION}); upgrade purity"
+        )
+    if version != VERSION or document.get("sha256") != _checksum(document):
+        raise PurityError(
+            f"{name}: edited or damaged since it was saved, for its checksum does not match; fit the tree again"
+        )
+    fields = {
+        key: value for key, value in document.items() if key not in ("format", "version", "sha256")
+    }
+    try:
+        model = _converter().structure(fields, FORMATS[document["format"]])
+        if isinstance(model, Tree):
+            return _checked(model)
+        trees: Sequence[Tree] = model.trees
+        if len({(tree.schema, tree.recipe) for tree in trees}) != 1:
+            raise PurityError("its trees must share one schema and one recipe")
+        return evolve(model, trees=tuple(map(_checked, trees)))
+    except BaseValidationError as error:
+        raise PurityError(f"{name}: not a sound tree: {transform_error(error)[0]}") from None
+    except PurityError as error:
+        raise PurityError(f"{name}: not a sound tree: {error}") from None
+
+
+def load_model(source: Source) -> Tree | Forest:
+    """The tree or forest in a file."""
+    return from_document(parse_json(read_text(source), name_of(source)), name_of(source))
+
+
+def _only_tree(model: Tree | Forest, name: str) -> Tree:
+    if isinstance(model, Forest):
+        raise PurityError(
+            f"{name}: this is a forest, not a tree; in Python, open it with load_forest"
+        )
+    return model
+
+
+def from_json(text: str) -> Tree:
+    """The tree that `to_json` wrote."""
+    return _only_tree(from_document(parse_json(text, "the text"), "the text"), "the text")
+
+
+def save(model: Tree | Forest, destination: Source) -> None:
+    """Write a tree or a forest in the json format. A failure leaves any old file whole."""
+    write_text(destination, to_json(model))
+
+
+def load(source: Source) -> Tree:
+    """Read a saved tree."""
+    return _only_tree(load_model(source), name_of(source))
+
+
+def load_forest(source: Source) -> Forest:
+    """Read a saved forest."""
+    model = load_model(source)
+    if isinstance(model, Tree):
+        raise PurityError(f"{name_of(source)}: this is a tree, not a forest; open it with load")
+    return model

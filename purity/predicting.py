@@ -1,0 +1,182 @@
+"""Predicting with a tree or a forest, for one row or for many."""
+
+import weakref
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from attrs import evolve
+
+from purity.engine import SMALL_TABLE, Engine, in_float32
+from purity.io.align import as_table, columns_for
+from purity.io.columns import Missing
+from purity.io.frames import TableLike, table_of
+from purity.io.table import Table, listed, match_name, notify
+from purity.spec.data import Cell, Column, Dataset, Label
+from purity.spec.errors import PurityError
+from purity.spec.forest import Forest, vote
+from purity.spec.numbers import Rational
+from purity.spec.predict import verdict
+from purity.spec.tree import Fork, Tree
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from purity.fast.predict import Compiled
+
+Model = Tree | Forest
+
+
+class _Prepared:
+    """What is worked out once for a tree, however often it predicts."""
+
+    def __init__(self, tree: Tree) -> None:
+        forks = [node for node in tree.nodes if isinstance(node, Fork)]
+        self.tested = {
+            test.attribute for f in forks for test in (f.test, *(s.test for s in f.surrogates))
+        }
+        self.compiled: Compiled | None = None
+
+
+_PREPARED: dict[int, _Prepared] = {}  # by identity: hashing a tree takes longer than predicting
+
+
+def _prepared(tree: Tree) -> _Prepared:
+    if id(tree) not in _PREPARED:
+        _PREPARED[id(tree)] = _Prepared(tree)
+        weakref.finalize(tree, _PREPARED.pop, id(tree), None)
+    return _PREPARED[id(tree)]
+
+
+def compiled(tree: Tree) -> "Compiled":
+    """The tree as arrays."""
+    from purity.fast.predict import Compiled  # noqa: PLC0415 - loads NumPy
+
+    prepared = _prepared(tree)
+    if prepared.compiled is None:
+        prepared.compiled = Compiled(evolve(tree))  # a copy, or the cache would keep the tree alive
+    return prepared.compiled
+
+
+def trees_of(model: Model) -> Sequence[Tree]:
+    """The trees that vote."""
+    if not isinstance(model, Tree | Forest):
+        raise PurityError(f"expected a tree or a forest, not a {type(model).__name__}")
+    return model.trees if isinstance(model, Forest) else (model,)
+
+
+def columns_of(
+    model: Model, data: Dataset | TableLike | Table, missing: Missing = None
+) -> tuple[Sequence[Column], int]:
+    """The columns as the model reads them, and the number of rows."""
+    trees, schema = trees_of(model), model.schema
+    if isinstance(data, Dataset) and data.schema.attributes == schema.attributes:
+        columns, count = data.columns, len(data)
+    else:
+        names = [attribute.name for attribute in schema.attributes]
+        if not isinstance(data, Table):
+            data = as_table(data) if isinstance(data, Dataset) else table_of(data, names)
+        tested = set().union(*(_prepared(tree).tested for tree in trees))
+        columns, count = columns_for(schema, data, tested, missing), data.rows
+    return (in_float32(schema, columns) if trees[0].recipe.float32 else columns), count
+
+
+def cells_of(model: Model, row: Mapping[str, object]) -> list[Cell]:
+    """One row as the model reads it."""
+    if not hasattr(row, "keys"):
+        raise PurityError(
+            f"a row must map column names to values, but this is a {type(row).__name__}"
+        )
+    names = [attribute.name for attribute in trees_of(model)[0].schema.attributes]
+    given = {str(key): row[key] for key in row.keys()}  # noqa: SIM118 - a pandas row iterates over its values
+    others = [key for key in given if key not in names and key != model.schema.target]
+    for name in set(names) - set(given):
+        if (other := match_name(name, others)) is not None:
+            given[name] = given[others[other]]
+    if others and not set(names) & set(given):
+        notify(f"the row has none of the columns {listed(names)}, so all are taken as missing")
+    table = table_of({name: [given.get(name)] for name in [*names, model.schema.target]})
+    return [column.cells()[0] for column in columns_of(model, table)[0]]
+
+
+def label_for(model: Model, answer: Rational) -> Label:
+    """The class at a position or, in regression, the number itself."""
+    return model.schema.classes[int(answer)] if model.schema.classes else Fraction(answer)
+
+
+def predict(model: Model, row: Mapping[str, object]) -> Label:
+    """The class of a row, as the user gave it, or in regression an exact `Fraction`.
+
+    A key that is left out, None or NaN is missing. Other keys are ignored.
+
+    >>> predict(purity.fit(weather), {"outlook": "sunny", "humidity": "high"})
+    'no'
+    """
+    trees = trees_of(model)
+    return label_for(model, verdict(trees[0], vote(trees, cells_of(model, row))))
+
+
+def distribution(model: Model, row: Mapping[str, object]) -> dict[Label, Fraction]:
+    """The exact probability of each class.
+
+    >>> distribution(purity.fit(weather), {"outlook": "sunny"})
+    {'no': Fraction(3, 5), 'yes': Fraction(2, 5)}
+    """
+    mixed = vote(trees_of(model), cells_of(model, row))
+    return dict(zip(_classes(model), map(Fraction, mixed), strict=True))
+
+
+def _classes(model: Model) -> tuple[Label, ...]:
+    if trees_of(model)[0].recipe.regression:
+        raise PurityError("a regression tree has no classes, and so no probabilities")
+    return model.schema.classes
+
+
+def labels_of(
+    model: Model, columns: Sequence[Column], count: int, engine: Engine = "auto"
+) -> list[Label]:
+    """The prediction for each row of some columns."""
+    trees = trees_of(model)
+    if engine == "plain" or (engine == "auto" and count * len(trees) * len(columns) <= SMALL_TABLE):
+        cells = [column.cells() for column in columns]
+        return [
+            label_for(model, verdict(trees[0], vote(trees, [c[row] for c in cells])))
+            for row in range(count)
+        ]
+    import numpy as np  # noqa: PLC0415 - slow to import
+
+    from purity.fast.predict import votes  # noqa: PLC0415 - loads NumPy
+
+    if len(trees) == 1:
+        verdicts, which = compiled(trees[0]).predictions(columns, count)
+    else:
+        verdicts, which = votes([compiled(tree) for tree in trees], columns, count)
+    labels: list[Label] = np.array([label_for(model, answer) for answer in verdicts], object)[
+        which
+    ].tolist()
+    return labels
+
+
+def predict_all(model: Model, data: Dataset | TableLike, *, engine: Engine = "auto") -> list[Label]:
+    """What `predict` gives for each row. Columns are matched by name, an array's by position.
+
+    >>> predict_all(purity.fit(weather), weather)[:3]
+    ['no', 'no', 'yes']
+    """
+    return labels_of(model, *columns_of(model, data), engine)
+
+
+def mixtures_of(model: Model, columns: Sequence[Column], count: int) -> "NDArray[np.float64]":
+    """Each row's class probabilities, or its predicted number, in floating point."""
+    first, *others = trees = trees_of(model)
+    total = compiled(first).probabilities(columns, count)
+    for tree in others:
+        total += compiled(tree).probabilities(columns, count)
+    return total / len(trees)
+
+
+def probabilities(model: Model, data: Dataset | TableLike) -> "NDArray[np.float64]":
+    """`distribution` for each row, in floating point: a column for each of `schema.classes`."""
+    _classes(model)
+    return mixtures_of(model, *columns_of(model, data))

@@ -1,0 +1,1 @@
+"""Trees, audits and worked solutions, for people to read."""

@@ -1,0 +1,69 @@
+"""The nested format: a leaf is its label, and a test is {attribute: {branch: subtree}}."""
+
+import json
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import TypeAlias
+
+from purity.io.numbers import rounded, text_of
+from purity.show.words import conditions
+from purity.spec.data import Label, Schema
+from purity.spec.tree import Fork, Known, Multiway, Node, Test, Tree, fold, unfold
+
+Nested: TypeAlias = "Label | dict[str, dict[str, Nested]]"
+
+
+def _keys(test: Test, schema: Schema) -> list[str]:
+    levels = [text_of(level) for level in schema.attributes[test.attribute].levels]
+    if isinstance(test, Known):
+        return ["<= inf", "> inf"]  # as scikit-learn writes it
+    keys = levels if isinstance(test, Multiway) else conditions(test, schema)
+    # A key that is itself a level would be read as that level; a trailing space tells them apart.
+    while not isinstance(test, Multiway) and set(keys) & set(levels):
+        keys = [key + " " for key in keys]
+    return keys
+
+
+def _label(node: Node, schema: Schema) -> Label:
+    return schema.classes[int(node.label)] if schema.classes else float(rounded(node.label, 25))
+
+
+def to_nested(tree: Tree) -> Nested:
+    """The tree as nested dicts. It has no weights, and no rule for missing values.
+
+    >>> to_nested(purity.fit(weather))["outlook"]["sunny"]
+    {'humidity': {'high': 'no', 'normal': 'yes'}}
+    """
+
+    def nest(position: int, below: list[Nested]) -> Nested:
+        node = tree.nodes[position]
+        if not isinstance(node, Fork):
+            return _label(node, tree.schema)
+        name = tree.schema.attributes[node.test.attribute].name
+        return {name: dict(zip(_keys(node.test, tree.schema), below, strict=True))}
+
+    return fold(nest, tree.nodes)[0]
+
+
+def nested_json(nested: Nested) -> str:
+    """A nested tree as JSON, at any depth: `json.dumps` recurses."""
+
+    def dumps(value: Label) -> str:
+        text = json.dumps(
+            text_of(value) if isinstance(value, Fraction) else value, ensure_ascii=False
+        )
+        return text if text.isprintable() else json.dumps(value)
+
+    def expand(piece: "str | tuple[Nested]") -> tuple[str, Sequence["str | tuple[Nested]"]]:
+        if isinstance(piece, str):
+            return piece, ()
+        if not isinstance(piece[0], dict):
+            return dumps(piece[0]), ()
+        ((name, branches),) = piece[0].items()
+        pieces: list[str | tuple[Nested]] = []
+        for key, subtree in branches.items():
+            pieces += [f"{', ' if pieces else ''}{dumps(key)}: ", (subtree,)]
+        return f"{{{dumps(name)}: {{", [*pieces, "}}"]
+
+    pieces: Iterator[str] = unfold(expand, (nested,))
+    return "".join(pieces) + "\n"

@@ -1,0 +1,49 @@
+"""A tree as indented text, and as if-then rules."""
+
+from purity.show.words import counted, label_words, places, recipe_words, visible, weight_words
+from purity.spec.tree import Leaf, Node, Tree
+
+
+def _leaf(node: Node, tree: Tree) -> str:
+    return f"{label_words(node.label, tree.schema)} ({weight_words(node)})"
+
+
+def summary(tree: Tree) -> str:
+    """The recipe, the size, and what pruning and rounding did."""
+    parts = [f"{counted(tree.leaves, 'leaf', 'leaves')}, depth {tree.depth}"]
+    if tree.pruned_leaves or tree.recipe.prune != "none":
+        parts.append(f"pruning removed {counted(tree.pruned_leaves, 'leaf', 'leaves')}")
+    if tree.rounded:
+        parts.append("branch shares were rounded to 128 bits")
+    return f"{recipe_words(tree.recipe)}: {'; '.join(parts)}"
+
+
+def to_text(tree: Tree) -> str:
+    """A line for each branch, with the weight and errors at each leaf, and a summary."""
+    lines = []
+    for position, depth, _, branch in places(tree):
+        node = tree.nodes[position]
+        if isinstance(node, Leaf):
+            lines.append(
+                "|   " * (depth - 1)
+                + visible(f"{branch or tree.schema.target}: {_leaf(node, tree)}")
+            )
+        elif depth:
+            lines.append("|   " * (depth - 1) + visible(branch))
+    return "\n".join([*lines, "", visible(summary(tree)), ""])
+
+
+def to_rules(tree: Tree) -> str:
+    """One rule for each leaf.
+
+    >>> print(to_rules(purity.fit(weather)).splitlines()[0])
+    if outlook = sunny and humidity = high then play = no (weight 3, errors 0)
+    """
+    lines: list[str] = []
+    path: list[str] = []
+    for position, depth, _, branch in places(tree):
+        path[depth:] = [branch]
+        if isinstance(node := tree.nodes[position], Leaf):
+            premise = f"if {' and '.join(path[1:])} then" if depth else "always"
+            lines.append(visible(f"{premise} {tree.schema.target} = {_leaf(node, tree)}") + "\n")
+    return "".join(lines)

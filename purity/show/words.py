@@ -1,0 +1,169 @@
+"""The words for a branch, a leaf and a recipe, which every format shares."""
+
+import json
+import math
+import unicodedata
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from attrs import asdict
+
+from purity.io.numbers import rounded, text_of, written
+from purity.spec.data import Attribute, Schema
+from purity.spec.numbers import Rational
+from purity.spec.prune.accounts import errors
+from purity.spec.recipe import RECIPES, Recipe
+from purity.spec.tally import Moments, weight_of
+from purity.spec.tree import (
+    Fork,
+    Known,
+    Multiway,
+    Node,
+    OneLevel,
+    Subset,
+    Test,
+    Threshold,
+    Tree,
+    unfold,
+)
+
+_REORDERING = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufffe\uffff")
+
+
+def visible(text: str) -> str:
+    r"""Text on one line that cannot command a terminal.
+
+    >>> print(visible("a\x1b[0m\n色"))
+    a\x1b[0m\n色
+    """
+    if text.isprintable():
+        return text
+    hidden = ("Cc", "Cs", "Zl", "Zp")
+    return "".join(
+        ascii(c)[1:-1] if unicodedata.category(c) in hidden or c in _REORDERING else c for c in text
+    )
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    """A number with its noun."""
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def _among(attribute: Attribute, levels: Sequence[int]) -> str:
+    return "in " + json.dumps(
+        [text_of(attribute.levels[level]) for level in levels], ensure_ascii=False
+    )
+
+
+def conditions(test: Test, schema: Schema) -> list[str]:
+    """What each branch asks of the attribute, as the nested format writes it."""
+    attribute = schema.attributes[test.attribute]
+    match test:
+        case Threshold(_, cut) if attribute.kind == "ordered":
+            levels = range(len(attribute.levels))
+            return [
+                _among(attribute, side)
+                for side in (levels[: math.floor(cut) + 1], levels[math.floor(cut) + 1 :])
+            ]
+        case Threshold(_, cut, strict, tolerance):
+            return [
+                f"{sign} {written(cut)}"
+                for sign in (("<", ">=") if strict and not tolerance else ("<=", ">"))
+            ]
+        case Multiway():
+            return [f"= {text_of(level)}" for level in attribute.levels]
+        case OneLevel(_, level):
+            return [f"{sign} {text_of(attribute.levels[level])}" for sign in ("=", "!=")]
+        case Subset(_, left, right):
+            return [_among(attribute, left), _among(attribute, right)]
+        case Known():
+            return ["is known", "is missing"]
+
+
+def branch_words(test: Test, schema: Schema) -> list[str]:
+    """Each branch, with the attribute's name."""
+    return [
+        f"{schema.attributes[test.attribute].name} {condition}"
+        for condition in conditions(test, schema)
+    ]
+
+
+def test_words(test: Test, schema: Schema) -> str:
+    """A test in few words: its attribute if it has a branch for each level, else its first branch."""
+    return (
+        schema.attributes[test.attribute].name
+        if isinstance(test, Multiway)
+        else branch_words(test, schema)[0]
+    )
+
+
+def fork_words(fork: Fork, schema: Schema, recipe: Recipe) -> list[str]:
+    """`branch_words`, and which branch takes missing values if the split depends on it."""
+    words = branch_words(fork.test, schema)
+    if (
+        recipe.missing == "better-side"
+        and isinstance(fork.fallback, int)
+        and not isinstance(fork.test, Known)
+    ):
+        words[fork.fallback] += " or missing"
+    return words
+
+
+def label_words(label: Rational, schema: Schema) -> str:
+    """A class, or a mean."""
+    return text_of(schema.classes[int(label)]) if schema.classes else rounded(label, 10)
+
+
+def weight_words(node: Node) -> str:
+    """A node's weight and errors."""
+    kind = "squared error" if isinstance(node.tally, Moments) else "errors"
+    return f"weight {rounded(weight_of(node.tally), 4)}, {kind} {rounded(errors(node), 4)}"
+
+
+class Place(NamedTuple):
+    """A node, its parent, and the branch between them."""
+
+    position: int
+    depth: int
+    parent: int | None
+    branch: str
+
+
+def places(tree: Tree) -> Iterator[Place]:
+    """Every node, in preorder."""
+
+    def expand(place: Place) -> tuple[Place, list[Place]]:
+        node = tree.nodes[place.position]
+        words = fork_words(node, tree.schema, tree.recipe) if isinstance(node, Fork) else []
+        below = zip(tree.children[place.position], words, strict=True)
+        return place, [
+            Place(child, place.depth + 1, place.position, branch) for child, branch in below
+        ]
+
+    return unfold(expand, Place(0, 0, None, ""))
+
+
+def recipe_words(recipe: Recipe) -> str:
+    """The nearest named recipe, and how this one differs from it.
+
+    >>> recipe_words(evolve(purity.CART, max_depth=3))
+    'cart with max_depth=3'
+    """
+
+    def shown(value: object) -> str:
+        if isinstance(value, tuple):
+            return ",".join(map(text_of, value))
+        return written(value) if isinstance(value, Fraction) else str(value).lower()
+
+    choices = asdict(recipe, recurse=False)
+    differences = {
+        name: [
+            f"{key}={shown(value)}"
+            for key, value in choices.items()
+            if value != getattr(named, key)
+        ]
+        for name, named in RECIPES.items()
+    }
+    name = min(differences, key=lambda name: len(differences[name]))
+    return f"{name} with {', '.join(differences[name])}" if differences[name] else name
