@@ -13,6 +13,7 @@ from purity.spec.splits import Groups, Split, subset
 from purity.spec.tree import Known, OneLevel
 
 BLOCK = 1 << 16  # numbers in one array: attributes are taken a few at a time, to stay in cache
+FEW_ROWS = 64  # up to here, attributes often part the rows alike
 
 
 def blocks(attributes: Sequence[int], cells_each: int) -> Iterator[Sequence[int]]:
@@ -48,6 +49,13 @@ class Sweep(NamedTuple):
             self.ranks.item(place),
             self.ranks.item(place + 1),
         )
+
+
+    def sides(self, cut: int) -> object:
+        """The two sets of rows that a cut makes, in either order."""
+        line = self.line.item(cut)
+        order, below = self.order[line].tolist(), self.place.item(cut) % self.order.shape[1] + 1
+        return frozenset([frozenset(order[:below]), frozenset(order[below : self.known.item(line)])])
 
 
 def sweep(sample: Sample, attributes: Sequence[int]) -> Sweep:
@@ -101,9 +109,11 @@ def cut_batch(screen: Screen, attributes: Sequence[int]) -> Batch:
     below = swept.place - swept.line * len(sample.rows) + 1
     above = swept.known[swept.line] - below
     ids = np.array(attributes)[swept.line]
-    return Batch(
-        ids, left, right, below, above, lambda i: partial(_cut, sample, swept.gap(i)), True
-    )
+
+    def build(cut: int) -> Build:
+        return partial(_cut, sample, swept.gap(cut))
+
+    return Batch(ids, left, right, below, above, build, True, swept.sides if len(sample.rows) <= FEW_ROWS else None)
 
 
 class Histogram(NamedTuple):

@@ -1,8 +1,9 @@
 """A problem coded once as arrays: every cell as its rank in its column."""
 
 import math
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,13 @@ def over_one_denominator(numbers: Sequence[Rational]) -> tuple[Wholes, int]:
     denominator = math.lcm(*{number.denominator for number in numbers})
     wholes = [number.numerator * (denominator // number.denominator) for number in numbers]
     return np.array(wholes, dtype=object), denominator
+
+
+class Scores(NamedTuple):
+    """The exact scores of a table and its missing weight."""
+
+    gain: Callable[[tuple[Tally, ...], Rational], Real]
+    split_information: Callable[[tuple[Tally, ...], Rational], Real]
 
 
 class Coded:
@@ -49,15 +57,10 @@ class Coded:
         if recipe.regression:
             outcomes, self.outcome_denominator = over_one_denominator(problem.outcomes)
             self.outcomes: Wholes = outcomes[self.targets]
+            self.squares: Wholes = self.outcomes * self.outcomes
+        self.scores = Scores(partial(gain_of, recipe=recipe), partial(split_information_of, recipe=recipe))
         # Small nodes make the same few tables again and again.
-        self.gain = lru_cache(maxsize=1 << 14)(self._gain)
-        self.split_information = lru_cache(maxsize=1 << 14)(self._split_information)
-
-    def _gain(self, table: tuple[Tally, ...], missing: Rational) -> Real:
-        return gain_of(table, missing, self.problem.recipe)
-
-    def _split_information(self, table: tuple[Tally, ...], missing: Rational) -> Real:
-        return split_information_of(table, missing, self.problem.recipe)
+        self.remembered = Scores(*map(lru_cache(maxsize=1 << 14), self.scores))
 
     def _crowded(self, attribute: int) -> Flags | None:
         """The ranks whose next value may be too close to cut at, if there are any."""

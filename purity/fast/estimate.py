@@ -65,26 +65,19 @@ class Estimate:
             other,
         )
 
-    def _order(self, other: Real) -> int:
-        low, high = _bounds(other)
-        if self.low > high:
-            return 1
-        if self.high < low:
-            return -1
-        mine, theirs = exactly(self), exactly(other)
-        return 0 if mine is theirs or mine == theirs else 1 if mine > theirs else -1
-
     def __lt__(self, other: Real) -> bool:
-        return self._order(other) < 0
-
-    def __le__(self, other: Real) -> bool:
-        return self._order(other) <= 0
+        low, high = _bounds(other)
+        return self.high < low or (self.low <= high and _less(self, other))
 
     def __gt__(self, other: Real) -> bool:
-        return self._order(other) > 0
+        low, high = _bounds(other)
+        return self.low > high or (self.high >= low and _less(other, self))
+
+    def __le__(self, other: Real) -> bool:
+        return not self > other
 
     def __ge__(self, other: Real) -> bool:
-        return self._order(other) >= 0
+        return not self < other
 
     def __float__(self) -> float:
         return float(exactly(self))
@@ -95,6 +88,10 @@ def exactly(number: Real) -> Real:
     if not isinstance(number, Estimate):
         return number
     return recurse(number._evaluate()) if number._exact is None else number._exact
+
+
+def _less(a: Real, b: Real) -> bool:
+    return (first := exactly(a)) is not (second := exactly(b)) and first < second
 
 
 def _bounds(number: Real) -> tuple[float, float]:

@@ -57,7 +57,7 @@ class FastRows:
             offers = dense.offers(self.sample, self.tally, attributes, ties, within)
             if offers is not None:
                 return offers
-        return Search(Screen(self.sample, self.margins, within)).offers(attributes, ties)
+        return Search(Screen(self.sample, self.margins, within), ties).offers(attributes)
 
     def stand_ins(self, chosen: Split, every: bool = False) -> list[Split]:
         if not every and dense.suits_surrogates(self.sample):
@@ -69,9 +69,11 @@ class FastRows:
 
     def partition(self, fork: Fork) -> list["FastRows"]:
         sample = self.sample
-        groups = routes_of(fork, self.problem.data.columns, sample.rows) - UNPLACED
+        groups, (missing, *parts) = sample.sorted_by(fork.test)
+        if missing.rows and (fork.surrogates or isinstance(fork.fallback, int)):
+            groups = routes_of(fork, self.problem.data.columns, sample.rows) - UNPLACED
+            missing, *parts = sample.parts(groups, fork.branches + 1)
         lost, *placed = grouped(groups, fork.branches + 1)
-        missing, *parts = sample.parts(groups, fork.branches + 1)
         if not missing.rows or fork.fallback != "every branch":
             return [
                 FastRows(sample.pick(at), part, self.rounded)

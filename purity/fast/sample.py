@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import NamedTuple
 
 import numpy as np
 
@@ -24,13 +23,14 @@ def _quotient(numerator: int, denominator: int) -> Rational:
     return fraction.numerator if fraction.denominator == 1 else fraction
 
 
-class Sample(NamedTuple):
+class Sample:
     """Row i weighs numerators[i] / denominator, or 1 if there are no numerators."""
 
-    coded: Coded
-    rows: Ints
-    numerators: Wholes | None = None
-    denominator: int = 1
+    __slots__ = ("_last", "coded", "denominator", "numerators", "rows")
+
+    def __init__(self, coded: Coded, rows: Ints, numerators: Wholes | None = None, denominator: int = 1) -> None:
+        self.coded, self.rows, self.numerators, self.denominator = coded, rows, numerators, denominator
+        self._last: tuple[Test, Ints, list[Part]] | None = None
 
     def pick(self, positions: Ints) -> "Sample":
         """Some of the rows."""
@@ -71,7 +71,7 @@ class Sample(NamedTuple):
                 _quotient(total, self.denominator * scale**power)
                 for total in self.sums(groups, count, values)
             ]
-            for power, values in enumerate((None, y, y * y))
+            for power, values in enumerate((None, y, coded.squares[self.rows]))
         )
         sizes = np.bincount(groups, minlength=count).tolist()
         return [Part(Moments(*sums), size) for size, *sums in zip(sizes, *moments, strict=True)]
@@ -92,10 +92,16 @@ class Sample(NamedTuple):
         column = self.coded.problem.data.columns[test.attribute]
         return branches_of(test, column, keys_of(column)[self.rows])
 
+    def sorted_by(self, test: Test) -> tuple[Ints, list[Part]]:
+        """Each row's branch + 1, and the parts that those make. The winner is asked for twice."""
+        if self._last is None or self._last[0] is not test:
+            groups = self.branches(test) - UNPLACED
+            self._last = test, groups, self.parts(groups, arity(test) + 1)
+        return self._last[1:]
+
     def split(self, test: Test, missing_side: int | None = None) -> Split:
         """The exact split that a test makes."""
-        groups = self.branches(test) - UNPLACED
-        missing, *known = self.parts(groups, arity(test) + 1)
+        missing, *known = self.sorted_by(test)[1]
         split = Split(test, tuple(known))
         return with_missing(split, missing, missing_side) if missing.rows else split
 

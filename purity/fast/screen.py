@@ -7,7 +7,6 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from purity.fast.arrays import Flags, Floats, Ints
-from purity.fast.coded import Coded
 from purity.fast.estimate import Estimate, to_float
 from purity.fast.sample import Sample
 from purity.spec.numbers import Real
@@ -38,10 +37,13 @@ Build: TypeAlias = Callable[[], Split]
 class _Exact:
     """A split and its exact scores, made on first need."""
 
-    __slots__ = ("build", "coded", "made")
+    __slots__ = ("build", "made", "scores")
 
-    def __init__(self, coded: Coded, build: Build) -> None:
-        self.coded, self.build = coded, build
+    def __init__(self, sample: Sample, build: Build) -> None:
+        # Only tables of whole numbers come up again, and others are slow to hash.
+        coded = sample.coded
+        recurs = sample.numerators is None and not coded.problem.recipe.regression
+        self.scores, self.build = coded.remembered if recurs else coded.scores, build
         self.made: Split | None = None
 
     def split(self) -> Split:
@@ -50,10 +52,10 @@ class _Exact:
         return self.made
 
     def gain(self) -> Real:
-        return self.coded.gain(self.split().table, self.split().missing)
+        return self.scores.gain(self.split().table, self.split().missing)
 
     def split_information(self) -> Real:
-        return self.coded.split_information(self.split().table, self.split().missing)
+        return self.scores.split_information(self.split().table, self.split().missing)
 
 
 class Screened:
@@ -69,13 +71,17 @@ class Screened:
         gain: tuple[float, float],
         information: tuple[float, float] = (0, math.inf),
     ) -> None:
-        self.attribute, self.exact = attribute, _Exact(sample.coded, build)
+        self.attribute, self.exact = attribute, _Exact(sample, build)
         self.gain: Real = Estimate(*gain, self.exact.gain)
         self.split_information: Real = Estimate(*information, self.exact.split_information)
 
     @property
     def split(self) -> Split:
         return self.exact.split()
+
+    def gains_nothing(self, zero: Real) -> None:
+        """Note that the gain is exactly 0, so that its table is never needed to find that out."""
+        self.gain = Estimate(0, 0, lambda: zero)
 
 
 class Entry(NamedTuple):
@@ -97,6 +103,7 @@ class Batch(NamedTuple):
     right_rows: Ints
     build: Callable[[int], Build]  # what it returns holds none of these arrays
     is_cut: bool
+    sides: Callable[[int], object] | None = None  # equal only for splits that part the rows alike
 
 
 def near_top(low: Floats, high: Floats, starts: Ints, margin: float, chain: bool) -> Flags:
@@ -105,12 +112,12 @@ def near_top(low: Floats, high: Floats, starts: Ints, margin: float, chain: bool
     A scan with a margin depends on every score that is joined to the top by steps no
     greater than the margin, so with `chain` all of those are taken in.
     """
-    lengths = np.diff(starts, append=len(low))
+    lengths = np.concatenate([starts[1:], [len(low)]]) - starts
     if not chain:
-        return high >= np.repeat(np.maximum.reduceat(low, starts) - margin * len(low), lengths)
+        return high >= (np.maximum.reduceat(low, starts) - margin * len(low)).repeat(lengths)
     floors = np.maximum.reduceat(low, starts)
     while True:
-        kept = high >= np.repeat(floors - margin, lengths)
+        kept = high >= (floors - margin).repeat(lengths)
         lower = np.minimum(floors, np.minimum.reduceat(np.where(kept, low, np.inf), starts))
         if (lower == floors).all():
             return kept
@@ -260,20 +267,8 @@ class Screen:
         kept = near_top(low, high, starts, self.margin, self.recipe.tolerance > 0).nonzero()[0]
         return kept, low[kept], high[kept]
 
-    def candidate(
-        self,
-        attribute: int,
-        build: Build,
-        gain: float,
-        error: float,
-        information: tuple[float, float],
-    ) -> Screened:
-        """A candidate, with its estimates in true units."""
-        value, doubt = information
-        usable = 1e-200 < self.score_unit < 1e200
-        bounds = (
-            ((gain - error) * self.score_unit, (gain + error) * self.score_unit)
-            if usable
-            else (0, math.inf)
-        )
-        return Screened(self.sample, attribute, build, bounds, (value - doubt, value + doubt))
+    def in_true_units(self, gain: float, error: float) -> tuple[float, float]:
+        """Bounds on a gain, in the units of the exact one."""
+        if not 1e-200 < self.score_unit < 1e200:
+            return 0, math.inf
+        return (gain - error) * self.score_unit, (gain + error) * self.score_unit

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from toolz import groupby
@@ -11,17 +12,30 @@ from toolz import groupby
 from purity.fast import candidates
 from purity.fast.arrays import Floats, Ints
 from purity.fast.candidates import Histogram, blocks
-from purity.fast.screen import Batch, Build, Entry, Screen, near_top, x_log_x
+from purity.fast.screen import Batch, Build, Entry, Screen, Screened, near_top, x_log_x
+from purity.spec.bits import NO_BITS
 from purity.spec.rows import Offer
 from purity.spec.splits import subset_masks
 from purity.spec.tree import Multiway
 
 
+class Scored(NamedTuple):
+    """Splits with their estimated scores, one to a column."""
+
+    attributes: Ints
+    pooled: Floats  # the tally of each split's known rows
+    gain: Floats
+    error: float
+    information: tuple[Floats, Floats] | None  # and its error
+    build: Callable[[int], Build]
+    table: Callable[[int], object]  # a key that only splits of equal score share, or None
+
+
 class Search:
     """Collects the splits that could win, attribute by attribute."""
 
-    def __init__(self, screen: Screen) -> None:
-        self.screen, self.recipe = screen, screen.recipe
+    def __init__(self, screen: Screen, ties: int) -> None:
+        self.screen, self.recipe, self.ties = screen, screen.recipe, ties
         self.by_ratio = self.recipe.criterion == "gain-ratio"
         # Unless a rule needs every attribute's best, a split has to be near the best of all.
         self.across = (
@@ -35,7 +49,7 @@ class Search:
         self.entries: list[Entry] = []
         self.numbers: Counter[int] = Counter()
 
-    def offers(self, attributes: Sequence[int], ties: int) -> list[Offer]:
+    def offers(self, attributes: Sequence[int]) -> list[Offer]:
         """The offers of these attributes."""
         coded, cells = self.screen.sample.coded, self.screen.channels.size
         two_sided = [
@@ -57,7 +71,7 @@ class Search:
 
         def wanted(entry: Entry) -> bool:
             seen[entry.table] += 1
-            return entry.table is None or seen[entry.table] <= ties
+            return entry.table is None or seen[entry.table] <= self.ties
 
         shortlists = {
             a: [entry.candidate for entry in found[a] if wanted(entry)]
@@ -96,8 +110,8 @@ class Search:
             return -math.inf
         screen, error = self.screen, self.screen.error(2)
         left, right = screen.weight(batch.left), screen.weight(batch.right)
-        known = left + right
-        gain = screen.cost(batch.left + batch.right, known)
+        known, pooled = left + right, batch.left + batch.right
+        gain = screen.cost(pooled, known)
         gain -= screen.cost(batch.left, left)
         gain -= screen.cost(batch.right, right)
         information = None
@@ -106,16 +120,15 @@ class Search:
             information = screen.information(spread, known, error)
 
         def table(i: int) -> object:
-            return (
-                (batch.left[:, i].tobytes(), batch.right[:, i].tobytes())
-                if screen.whole and self.across
-                else None
-            )
+            if not self.across:
+                return None
+            if screen.whole:
+                return frozenset([batch.left[:, i].tobytes(), batch.right[:, i].tobytes()])
+            return batch.sides and batch.sides(i)
 
         allowed = screen.admissible(batch, left, right)
-        self.enter(
-            batch.attributes, allowed.nonzero()[0], gain, error, information, batch.build, table
-        )
+        scored = Scored(batch.attributes, pooled, gain, error, information, batch.build, table)
+        self.enter(scored, allowed.nonzero()[0])
         return float(gain[~allowed].max(initial=-math.inf)) + error
 
     def consider_levels(self, levels: Histogram) -> None:
@@ -129,7 +142,8 @@ class Search:
         error, attributes = screen.error(int(levels.lengths.max())), levels.attributes[starts]
         weights = screen.weight(levels.tallies)
         known = np.add.reduceat(weights, starts)
-        gain = screen.cost(np.add.reduceat(levels.tallies, starts, axis=1), known)
+        pooled = np.add.reduceat(levels.tallies, starts, axis=1)
+        gain = screen.cost(pooled, known)
         gain -= np.add.reduceat(screen.cost(levels.tallies, weights), starts)
         if self.recipe.categorical == "subset":
             for i in (-gain).argsort().tolist():
@@ -157,7 +171,7 @@ class Search:
         spread = np.add.reduceat(x_log_x(weights / screen.total), starts)
         information = screen.information(spread, known, error) if self.by_ratio else None
         allowed = screen.ask(build, sure, maybe).nonzero()[0]
-        self.enter(attributes, allowed, gain, error, information, build, lambda _: None)
+        self.enter(Scored(attributes, pooled, gain, error, information, build, lambda _: None), allowed)
 
     def consider_subsets(self, attribute: int, tallies: Floats) -> None:
         """Shortlist the subsets of one attribute."""
@@ -175,38 +189,30 @@ class Search:
             if bound == -math.inf or bound < self.floor(attribute):
                 return
 
-    def enter(
-        self,
-        attributes: Ints,
-        allowed: Ints,
-        gain: Floats,
-        error: float,
-        information: tuple[Floats, Floats] | None,
-        build: Callable[[int], Build],
-        table: Callable[[int], object],
-    ) -> None:
+    def enter(self, scored: Scored, allowed: Ints) -> None:
         """Add the allowed splits that could win."""
         if not len(allowed):
             return
+        screen, (attributes, _, gain, error, information, _, _) = self.screen, scored
         if len(allowed) < len(gain):
             attributes, gain = attributes[allowed], gain[allowed]
             information = information and (information[0][allowed], information[1][allowed])
-        counts = np.bincount(attributes)
-        self.numbers.update({a: count for a, count in enumerate(counts.tolist()) if count})
-        kept, low, high = self.screen.shortlist(attributes, gain, error, information, self.across)
-        estimates = (
-            zip(information[0][kept].tolist(), information[1][kept].tolist(), strict=True)
-            if information
-            else None
-        )
-        for i, attribute, value, least, most in zip(
-            allowed[kept].tolist(),
-            attributes[kept].tolist(),
-            gain[kept].tolist(),
-            low.tolist(),
-            high.tolist(),
-            strict=True,
-        ):
-            estimate = next(estimates) if estimates else (0.0, math.inf)
-            candidate = self.screen.candidate(attribute, build(i), value, error, estimate)
-            self.entries.append(Entry(candidate, least, most, table(i)))
+        for attribute, count in enumerate(np.bincount(attributes).tolist()):
+            self.numbers[attribute] += count
+        kept, low, high = screen.shortlist(attributes, gain, error, information, self.across)
+        value, doubt = information or (gain * 0, gain * 0 + math.inf)
+        # If the known rows are of one class, every test of the attribute gains exactly 0.
+        classes = np.add.reduce(scored.pooled[:, allowed[kept]] != 0)
+        idle = (classes == 1) & (not self.recipe.regression)
+        columns = allowed[kept], attributes[kept], gain[kept], low, high, value[kept], doubt[kept], idle
+        idlers: Counter[int] = Counter()
+        for i, attribute, about, least, most, divisor, unsure, is_idle in zip(*(c.tolist() for c in columns), strict=True):
+            if is_idle:
+                idlers[attribute] += 1
+                if idlers[attribute] > self.ties:
+                    continue
+            bounds = screen.in_true_units(about, error), (divisor - unsure, divisor + unsure)
+            candidate = Screened(screen.sample, attribute, scored.build(i), *bounds)
+            if is_idle:
+                candidate.gains_nothing(0 if self.recipe.criterion == "gini" else NO_BITS)
+            self.entries.append(Entry(candidate, least, most, scored.table(i)))

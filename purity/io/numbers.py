@@ -68,7 +68,7 @@ def compact(number: float | Decimal | Rational) -> float | Rational:
 def number_in(label: Label, mark: Mark = ".") -> Rational | None:
     """The number that a label is or spells, if any."""
     if not isinstance(label, str):
-        return exact(compact(label))
+        return exact(label if isinstance(label, float) and math.isfinite(label) else compact(label))
     text = plain(label.strip(), mark)
     return None if text is None else exact(parse(text))
 

@@ -78,7 +78,7 @@ class Rows(Protocol):
         """The offers of these attributes, in that order.
 
         A shortlist keeps what could come `within` so much of winning, but of the splits
-        that have one table it need keep only the first `ties`.
+        that are bound to tie it need keep only the first `ties`.
         """
 
     def stand_ins(self, chosen: Split, every: bool = False) -> list[Split]:
