@@ -54,14 +54,19 @@ def _outcome(label: Label, target: str) -> Rational | None:
     return number
 
 
-def problem_of(data: Dataset, recipe: Recipe) -> Problem:
-    """The data as the recipe reads it."""
+def check_arguments(data: object, recipe: object) -> None:
+    """Say what to pass, for the two mistakes that newcomers make."""
     if not isinstance(data, Dataset):
         raise PurityError(
             f"expected a Dataset, not a {type(data).__name__}; make one with purity.read or purity.dataset"
         )
     if not isinstance(recipe, Recipe):
         raise PurityError(f"expected a Recipe such as purity.C45, not {recipe!r}")
+
+
+def problem_of(data: Dataset, recipe: Recipe) -> Problem:
+    """The data as the recipe reads it."""
+    check_arguments(data, recipe)
     if recipe.float32:
         data = evolve(data, columns=in_float32(data.schema, data.columns))
     if not recipe.regression:
@@ -76,7 +81,8 @@ def problem_of(data: Dataset, recipe: Recipe) -> Problem:
     return Problem(data, recipe, tuple(outcome or 0 for outcome in outcomes))
 
 
-def _check_limits(problem: Problem) -> None:
+def check_limits(problem: Problem) -> None:
+    """Refuse a problem that is past a stated limit."""
     schema = problem.schema
     if len(schema.classes) > MAX_CLASSES:
         raise PurityError(
@@ -99,7 +105,7 @@ def root_rows(problem: Problem, engine: Engine = "auto") -> Rows:
     """The rows at the root. Both paths give the same tree."""
     if engine not in ("auto", "plain", "fast"):
         raise PurityError(f"engine must be auto, plain or fast, not {engine!r}")
-    _check_limits(problem)
+    check_limits(problem)
     _ = problem.attributes, problem.classes  # a preference for an unknown name fails here
     rows: Rows
     if engine == "plain" or (

@@ -50,12 +50,13 @@ class Sweep(NamedTuple):
             self.ranks.item(place + 1),
         )
 
-
     def sides(self, cut: int) -> object:
         """The two sets of rows that a cut makes, in either order."""
         line = self.line.item(cut)
         order, below = self.order[line].tolist(), self.place.item(cut) % self.order.shape[1] + 1
-        return frozenset([frozenset(order[:below]), frozenset(order[below : self.known.item(line)])])
+        return frozenset(
+            [frozenset(order[:below]), frozenset(order[below : self.known.item(line)])]
+        )
 
 
 def sweep(sample: Sample, attributes: Sequence[int]) -> Sweep:
@@ -113,7 +114,16 @@ def cut_batch(screen: Screen, attributes: Sequence[int]) -> Batch:
     def build(cut: int) -> Build:
         return partial(_cut, sample, swept.gap(cut))
 
-    return Batch(ids, left, right, below, above, build, True, swept.sides if len(sample.rows) <= FEW_ROWS else None)
+    return Batch(
+        ids,
+        left,
+        right,
+        below,
+        above,
+        build,
+        True,
+        swept.sides if len(sample.rows) <= FEW_ROWS else None,
+    )
 
 
 class Histogram(NamedTuple):

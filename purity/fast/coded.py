@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from copy import copy
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -35,7 +36,6 @@ class Coded:
 
     def __init__(self, problem: Problem) -> None:
         data, recipe = problem.data, problem.recipe
-        self.problem = problem
         self.missing_rank = max([len(data), *(len(column.labels) for column in data.columns)])
         self.ranks = np.empty((len(data.columns), len(data)), np.int32)
         self.is_cut = [attribute.kind != "categorical" for attribute in data.schema.attributes]
@@ -50,17 +50,28 @@ class Coded:
                 distinct, ranks[known] = np.arange(len(column.labels), dtype=float), keys[known]
             self.distinct.append(distinct)
         self.has_missing: list[bool] = (self.ranks == self.missing_rank).any(axis=1).tolist()
-        self.crowded = {
-            a: c for a in range(len(data.columns)) if (c := self._crowded(a)) is not None
-        }
         self.targets = np.nan_to_num(keys_of(data.target)).astype(np.int32)
         if recipe.regression:
             outcomes, self.outcome_denominator = over_one_denominator(problem.outcomes)
             self.outcomes: Wholes = outcomes[self.targets]
             self.squares: Wholes = self.outcomes * self.outcomes
-        self.scores = Scores(partial(gain_of, recipe=recipe), partial(split_information_of, recipe=recipe))
+        self._follow(problem)
+
+    def _follow(self, problem: Problem) -> None:
+        """Set what depends on the recipe's rules."""
+        self.problem, recipe = problem, problem.recipe
+        self.crowded = {a: c for a in problem.attributes if (c := self._crowded(a)) is not None}
+        self.scores = Scores(
+            partial(gain_of, recipe=recipe), partial(split_information_of, recipe=recipe)
+        )
         # Small nodes make the same few tables again and again.
         self.remembered = Scores(*map(lru_cache(maxsize=1 << 14), self.scores))
+
+    def under(self, problem: Problem) -> "Coded":
+        """The same arrays under another recipe that reads the data alike."""
+        other = copy(self)
+        other._follow(problem)
+        return other
 
     def _crowded(self, attribute: int) -> Flags | None:
         """The ranks whose next value may be too close to cut at, if there are any."""

@@ -1,6 +1,6 @@
 """`spec.rows.Rows` on arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import overload
 
 import numpy as np
@@ -113,6 +113,22 @@ class FastRows:
             )
             for ranks in lost
         ]
+
+    def positions(self) -> list[int]:
+        positions: list[int] = np.sort(self.sample.rows).tolist()
+        return positions
+
+    def fingerprint(self) -> Hashable:
+        sample, order = self.sample, self.sample.rows.argsort()
+        weights = None if sample.numerators is None else tuple(sample.numerators[order])
+        return sample.rows[order].tobytes(), weights, sample.denominator
+
+    def under(self, problem: Problem) -> "FastRows":
+        sample = self.sample
+        same = Sample(
+            sample.coded.under(problem), sample.rows, sample.numerators, sample.denominator
+        )
+        return FastRows(same, Part(self.tally, self.count), self.rounded)
 
 
 def fast_rows(problem: Problem) -> FastRows:

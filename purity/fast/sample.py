@@ -28,8 +28,15 @@ class Sample:
 
     __slots__ = ("_last", "coded", "denominator", "numerators", "rows")
 
-    def __init__(self, coded: Coded, rows: Ints, numerators: Wholes | None = None, denominator: int = 1) -> None:
-        self.coded, self.rows, self.numerators, self.denominator = coded, rows, numerators, denominator
+    def __init__(
+        self, coded: Coded, rows: Ints, numerators: Wholes | None = None, denominator: int = 1
+    ) -> None:
+        self.coded, self.rows, self.numerators, self.denominator = (
+            coded,
+            rows,
+            numerators,
+            denominator,
+        )
         self._last: tuple[Test, Ints, list[Part]] | None = None
 
     def pick(self, positions: Ints) -> "Sample":

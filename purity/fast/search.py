@@ -171,7 +171,9 @@ class Search:
         spread = np.add.reduceat(x_log_x(weights / screen.total), starts)
         information = screen.information(spread, known, error) if self.by_ratio else None
         allowed = screen.ask(build, sure, maybe).nonzero()[0]
-        self.enter(Scored(attributes, pooled, gain, error, information, build, lambda _: None), allowed)
+        self.enter(
+            Scored(attributes, pooled, gain, error, information, build, lambda _: None), allowed
+        )
 
     def consider_subsets(self, attribute: int, tallies: Floats) -> None:
         """Shortlist the subsets of one attribute."""
@@ -204,9 +206,20 @@ class Search:
         # If the known rows are of one class, every test of the attribute gains exactly 0.
         classes = np.add.reduce(scored.pooled[:, allowed[kept]] != 0)
         idle = (classes == 1) & (not self.recipe.regression)
-        columns = allowed[kept], attributes[kept], gain[kept], low, high, value[kept], doubt[kept], idle
+        columns = (
+            allowed[kept],
+            attributes[kept],
+            gain[kept],
+            low,
+            high,
+            value[kept],
+            doubt[kept],
+            idle,
+        )
         idlers: Counter[int] = Counter()
-        for i, attribute, about, least, most, divisor, unsure, is_idle in zip(*(c.tolist() for c in columns), strict=True):
+        for i, attribute, about, least, most, divisor, unsure, is_idle in zip(
+            *(c.tolist() for c in columns), strict=True
+        ):
             if is_idle:
                 idlers[attribute] += 1
                 if idlers[attribute] > self.ties:

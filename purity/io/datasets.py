@@ -3,10 +3,12 @@
 import math
 import os
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from importlib.resources import files
 from pathlib import Path
-from typing import cast
+from typing import TypeAlias, cast
+
+from attrs import evolve
 
 
 from purity.io.arff import is_arff, parse_arff
@@ -14,6 +16,8 @@ from purity.io.columns import (
     USUALLY_MISSING,
     Missing,
     attribute_column,
+    blanks,
+    cells_of,
     level_column,
     weight_column,
 )
@@ -21,8 +25,12 @@ from purity.io.delimited import parse_delimited
 from purity.io.files import Source, name_of, read_text
 from purity.io.frames import TableLike, series_of, table_of
 from purity.io.table import Series, Table
-from purity.spec.data import Column, Dataset, Schema
+from purity.spec.data import Column, Dataset, Label, Schema
 from purity.spec.errors import PurityError
+
+Ordered: TypeAlias = Mapping[
+    str, Iterable[Label]
+]  # for some columns, their levels from low to high
 
 EXAMPLES = ("weather", "weather-numeric", "melon", "iris")
 
@@ -52,6 +60,17 @@ def _names(names: Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 
+def _ranked(series: Series, levels: tuple[Label, ...], table: Table, missing: Missing) -> Series:
+    """The column with its levels declared in this order."""
+    if len(set(levels)) < len(levels):
+        raise table.error("a level is repeated in its order", series.name)
+    cells = cells_of(series, table)
+    blank = blanks(series, cells, missing, usual=True) - set(levels)
+    return series._replace(
+        cells=[None if cell in blank else cell for cell in cells], kind="ordered", levels=levels
+    )
+
+
 def build(
     table: Table,
     target: str | None = None,
@@ -59,8 +78,19 @@ def build(
     categorical: Iterable[str] = (),
     weight: str | None = None,
     missing: Missing = None,
+    ordered: Ordered | None = None,
 ) -> Dataset:
     """Give each column of a table its role and its type."""
+    ranked = {
+        table.find(name, "to order").name: tuple(levels) for name, levels in (ordered or {}).items()
+    }
+    table = evolve(
+        table,
+        series=[
+            _ranked(s, ranked[s.name], table, missing) if s.name in ranked else s
+            for s in table.series
+        ],
+    )
     missing = None if missing is None else _names(missing)
     weight_series = table.weights if weight is None else table.find(weight, "for the weights")
     unused = {table.find(name, "to ignore").name for name in _names(ignore)} | {
@@ -121,6 +151,7 @@ def read(
     categorical: Iterable[str] = (),
     weight: str | None = None,
     missing: Collection[str] | None = None,
+    ordered: Ordered | None = None,
     encoding: str = "utf-8",
 ) -> Dataset:
     """Read a CSV, TSV or ARFF file, or a bundled example. The default target is the last column.
@@ -128,7 +159,9 @@ def read(
     >>> read("weather").schema.classes
     ('no', 'yes')
     """
-    return build(read_table(source, encoding), target, ignore, categorical, weight, missing)
+    return build(
+        read_table(source, encoding), target, ignore, categorical, weight, missing, ordered
+    )
 
 
 def dataset(
@@ -139,6 +172,7 @@ def dataset(
     categorical: Iterable[str] = (),
     weight: str | Iterable[object] | None = None,
     missing: Collection[str] | None = None,
+    ordered: Ordered | None = None,
     names: Iterable[str] | None = None,
 ) -> Dataset:
     """Make a data set from columns, row mappings, a NumPy array or a data frame.
@@ -160,4 +194,4 @@ def dataset(
     goal, mass = (
         added[role].name if role in added else cast("str | None", given[role]) for role in given
     )
-    return build(table, goal, ignore, categorical, mass, missing)
+    return build(table, goal, ignore, categorical, mass, missing, ordered)

@@ -13,7 +13,8 @@ from purity.spec.tree import Fork, Known, Multiway, Node, Test, Tree, fold, unfo
 Nested: TypeAlias = "Label | dict[str, dict[str, Nested]]"
 
 
-def _keys(test: Test, schema: Schema) -> list[str]:
+def nested_keys(test: Test, schema: Schema) -> list[str]:
+    """The key of each branch."""
     levels = [text_of(level) for level in schema.attributes[test.attribute].levels]
     if isinstance(test, Known):
         return ["<= inf", "> inf"]  # as scikit-learn writes it
@@ -40,7 +41,7 @@ def to_nested(tree: Tree) -> Nested:
         if not isinstance(node, Fork):
             return _label(node, tree.schema)
         name = tree.schema.attributes[node.test.attribute].name
-        return {name: dict(zip(_keys(node.test, tree.schema), below, strict=True))}
+        return {name: dict(zip(nested_keys(node.test, tree.schema), below, strict=True))}
 
     return fold(nest, tree.nodes)[0]
 

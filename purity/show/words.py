@@ -14,6 +14,8 @@ from purity.spec.data import Attribute, Schema
 from purity.spec.numbers import Rational
 from purity.spec.prune.accounts import errors
 from purity.spec.recipe import RECIPES, Recipe
+from purity.spec.splits import Split
+from purity.spec.stopping import Stop
 from purity.spec.tally import Moments, weight_of
 from purity.spec.tree import (
     Fork,
@@ -27,6 +29,17 @@ from purity.spec.tree import (
     Tree,
     unfold,
 )
+
+STOPS: dict[Stop, str] = {
+    "empty": "no rows reach this node",
+    "pure": "the node is pure",
+    "max_depth": "the node is at max_depth",
+    "min_split": "the node is smaller than min_split",
+    "min_leaf": "the node is too small to give two branches min_leaf",
+    "min_impurity": "its impurity is below min_impurity",
+    "no split": "no attribute offers a split that the recipe would make",
+    "min_gain": "the gain is below min_gain",
+}
 
 _REORDERING = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufffe\uffff")
 
@@ -96,6 +109,20 @@ def test_words(test: Test, schema: Schema) -> str:
         if isinstance(test, Multiway)
         else branch_words(test, schema)[0]
     )
+
+
+def split_words(split: Split, schema: Schema) -> str:
+    """`test_words`, and where missing values go if the split depends on it."""
+    words = test_words(split.test, schema)
+    if split.missing_side is None or isinstance(split.test, Known):
+        return words
+    return f"{words}{' or' if split.missing_side == 0 else ' and not'} missing"
+
+
+def criterion_words(recipe: Recipe) -> str:
+    """The name of the score on which attributes compete."""
+    names = {"gain": "gain", "gain-ratio": "gain ratio", "gini": "Gini decrease"}
+    return "variance decrease" if recipe.regression else names[recipe.criterion]
 
 
 def fork_words(fork: Fork, schema: Schema, recipe: Recipe) -> list[str]:

@@ -6,7 +6,7 @@ from operator import add
 from typing import NamedTuple
 
 from purity.spec import peers
-from purity.spec.numbers import Real, exceeds, first_best
+from purity.spec.numbers import Rational, Real, exceeds, first_best
 from purity.spec.recipe import Recipe
 from purity.spec.rows import Candidate, Offer, Rows
 from purity.spec.tally import weight_of
@@ -74,18 +74,18 @@ def mean_gain(bids: Sequence[Bid], rows: Rows) -> Real | None:
     return mean - peers.LENIENCE if lenient else mean
 
 
-def guarded(bids: Sequence[Bid], rows: Rows) -> list[Bid]:
-    """The bids whose gain is at least the mean: the ratio alone favours lopsided splits."""
-    mean = mean_gain(bids, rows)
+def reaches_mean(bid: Bid, mean: Real | None, rows: Rows, allowance: Rational = 0) -> bool:
+    """The guard: gain ≥ mean gain. Without it the ratio favours lopsided splits."""
     slack = rows.margins.score - rows.problem.recipe.tolerance  # J48 compares this one bare
-    return [] if mean is None else [bid for bid in bids if not exceeds(mean, bid.gain, slack)]
+    return mean is not None and not exceeds(mean, bid.gain, slack + allowance)
 
 
 def contenders(bids: Sequence[Bid], rows: Rows) -> Sequence[Bid]:
     """The bids that may win."""
     recipe = rows.problem.recipe
     if recipe.average_gain_guard:
-        bids = guarded(bids, rows)
+        mean = mean_gain(bids, rows)
+        bids = [bid for bid in bids if reaches_mean(bid, mean, rows)]
     if recipe.stop_at_zero_gain:
         bids = [bid for bid in bids if exceeds(bid.score, 0, rows.margins.score)]
     return bids

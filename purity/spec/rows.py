@@ -4,7 +4,7 @@
 implements it too, and leaves out splits that provably cannot win or tie.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import repeat
@@ -57,6 +57,7 @@ class Example(NamedTuple):
     cells: tuple[Cell, ...]
     target: Rational
     weight: Rational
+    position: int = 0  # in the data set
 
 
 class Rows(Protocol):
@@ -96,6 +97,15 @@ class Rows(Protocol):
     def unplaced(self, test: Test) -> list[tuple[Cell, ...]]:
         """The cells of each row that the test cannot place."""
 
+    def positions(self) -> list[int]:
+        """Where the rows are in the data set, in ascending order."""
+
+    def fingerprint(self) -> Hashable:
+        """A value that other rows share only if they are the same, with the same weights."""
+
+    def under(self, problem: Problem) -> "Rows":
+        """The same rows under another recipe that reads the data alike."""
+
 
 @frozen(eq=False)
 class Scored:
@@ -133,7 +143,7 @@ def tally_of(examples: Iterable[Example], nothing: Tally) -> Tally:
     (0, 5)
     """
     if isinstance(nothing, Moments):
-        return Moments(*pool([nothing, *((w, w * y, w * y * y) for _, y, w in examples)]))
+        return Moments(*pool([nothing, *((w, w * y, w * y * y) for _, y, w, _ in examples)]))
     weights = list(nothing)
     for example in examples:
         weights[int(example.target)] += example.weight
@@ -150,6 +160,7 @@ def examples_of(problem: Problem) -> list[Example]:
             tuple(column[row] for column in columns),
             problem.outcomes[int(target)] if problem.recipe.regression else target,
             weight,
+            row,
         )
         for row, (target, weight) in enumerate(zip(data.target.cells(), weights, strict=False))
         if target is not None and weight
@@ -233,6 +244,15 @@ class PlainRows:
 
     def unplaced(self, test: Test) -> list[tuple[Cell, ...]]:
         return [e.cells for e in self.examples if branch_of(test, e.cells[test.attribute]) is None]
+
+    def positions(self) -> list[int]:
+        return sorted(example.position for example in self.examples)
+
+    def fingerprint(self) -> Hashable:
+        return frozenset((example.position, example.weight) for example in self.examples)
+
+    def under(self, problem: Problem) -> "PlainRows":
+        return PlainRows(problem, self.examples, self.rounded)
 
     def _part(self, examples: Sequence[Example]) -> Part:
         return Part(tally_of(examples, self.problem.nothing), len(examples))

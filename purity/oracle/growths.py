@@ -1,0 +1,88 @@
+"""Every tree that some way of breaking ties grows, one at a time."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import TypeAlias
+
+from purity.oracle.budget import Budget
+from purity.oracle.contest import Contest
+from purity.oracle.routings import forks_for
+from purity.spec.grow import Bud, branch_out, label_at
+from purity.spec.numbers import Rational
+from purity.spec.rows import Rows
+from purity.spec.stopping import stop_before_search
+from purity.spec.tally import weight_of
+from purity.spec.tree import Fork, Leaf, Node, Tree, unfold
+
+Option: TypeAlias = tuple[Node, Sequence[Bud]]
+# Orders or narrows a node's options, and gives each of their children a hint in turn.
+Guide: TypeAlias = Callable[
+    [object, Bud, Sequence[Option]], Sequence[tuple[Option, Sequence[object]]]
+]
+
+
+def unguided(
+    _: object, __: Bud, options: Sequence[Option]
+) -> list[tuple[Option, Sequence[object]]]:
+    """All the options, as they come."""
+    return [(option, [None] * len(option[1])) for option in options]
+
+
+class Growths:
+    """The options at each node, worked out once, and the trees that they make."""
+
+    def __init__(
+        self, root: Rows, budget: Budget, allowance: Callable[[Rows], Rational] = lambda _: 0
+    ) -> None:
+        self.root, self.budget, self.allowance = root, budget, allowance
+        self._options: dict[Hashable, list[Option]] = {}
+
+    def options(self, bud: Bud) -> list[Option]:
+        """Each node that can grow here, the default first."""
+        rows, leaf = bud.rows, Leaf(bud.rows.tally, label_at(bud))
+        if stop_before_search(rows, bud.depth):
+            return [(leaf, ())]
+        key = rows.fingerprint(), bud.depth
+        if key not in self._options:
+            self.budget.spend()
+            contest = Contest(rows, weight_of(self.root.tally), self.allowance(rows))
+            forks: Iterator[Fork] = (
+                fork
+                for bid in contest.winners()
+                for fork in forks_for(
+                    bid.candidate.split, rows, leaf.label, self.budget, ranked=True
+                )
+            )
+            self._options[key] = [
+                *(branch_out(fork, bud) for fork in forks),
+                *([(leaf, ())] if contest.can_stop() else []),
+            ]
+            self.budget.refusals += not contest.complete
+        return self._options[key] or [(leaf, ())]
+
+    def trees(self, guide: Guide = unguided, hint: object = None) -> Iterator[Tree]:
+        """The unpruned trees, like an odometer: the last choice in preorder turns fastest."""
+        script: list[int] = []
+        while True:
+            tree, widths = self._grow(script, guide, hint)
+            yield tree
+            script += [0] * (len(widths) - len(script))
+            while script and script[-1] + 1 == widths[len(script) - 1]:
+                script.pop()
+            if not script or not self.budget.spend(len(tree.nodes) / 4):
+                return
+            script[-1] += 1
+
+    def _grow(self, script: Sequence[int], guide: Guide, hint: object) -> tuple[Tree, list[int]]:
+        widths: list[int] = []
+        rounded = []
+
+        def expand(at: tuple[Bud, object]) -> tuple[Node, list[tuple[Bud, object]]]:
+            bud, given = at
+            options = guide(given, bud, self.options(bud))
+            (node, buds), hints = options[script[len(widths)] if len(widths) < len(script) else 0]
+            widths.append(len(options))
+            rounded.append(bud.rows.rounded)
+            return node, list(zip(buds, hints, strict=True))
+
+        nodes = tuple(unfold(expand, (Bud(self.root), hint)))
+        return Tree(self.root.problem.schema, self.root.problem.recipe, nodes, any(rounded)), widths

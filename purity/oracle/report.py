@@ -1,0 +1,149 @@
+"""What an audit finds."""
+
+import json
+from fractions import Fraction
+from typing import Literal, TypeAlias
+
+from attrs import asdict, field, frozen
+
+from purity.io.numbers import rounded
+from purity.show.words import counted, recipe_words, visible
+from purity.spec.numbers import Rational, Real
+from purity.spec.recipe import Recipe
+
+Verdict: TypeAlias = Literal["right", "tie", "rounding", "undecided", "wrong"]
+Aspect: TypeAlias = Literal["split", "stop", "label", "pruning", "weight", "missing"]
+
+SEVERITY: dict[Verdict, int] = {"right": 0, "tie": 1, "rounding": 2, "undecided": 3, "wrong": 4}
+_SHOWN = 5  # findings in the text report
+_SHOWN_ROWS = 12
+
+
+@frozen
+class Finding:
+    """A node that is not plainly right. `node` counts in preorder, and `rows` from 0."""
+
+    verdict: Verdict
+    aspect: Aspect
+    node: int
+    path: tuple[str, ...]
+    rows: tuple[int, ...] = field(repr=False)
+    weight: Rational
+    chose: str
+    expected: str
+    measure: str = ""  # what the two scores are
+    chosen_score: Real | None = None
+    expected_score: Real | None = None
+    reason: str = ""
+
+    def __str__(self) -> str:
+        numbers = ", ".join(str(row + 1) for row in self.rows[:_SHOWN_ROWS]) + (
+            ", ..." if len(self.rows) > _SHOWN_ROWS else ""
+        )
+        scores = _apart(self.chosen_score, self.expected_score)
+        chose, expected = (f"  ({self.measure} {score})" if score else "" for score in scores)
+        weight = "" if self.weight == len(self.rows) else f", of weight {rounded(self.weight)}"
+        lines = [
+            f"{self.verdict} ({self.aspect}) at {' and '.join(self.path) or 'the root'}",
+            f"  rows      {counted(len(self.rows), 'row')}{weight}{': ' if numbers else ''}{numbers}",
+            f"  chose     {self.chose}{chose}",
+            f"  {'also right' if self.verdict == 'tie' else 'expected '} {self.expected}{expected}",
+            *([f"  because   {self.reason}"] if self.reason else []),
+        ]
+        return "\n".join(map(visible, lines))
+
+
+def _decimal(score: Real, digits: int = 17) -> str:
+    return rounded(score if isinstance(score, int | Fraction) else Fraction(float(score)), digits)
+
+
+def _apart(*scores: Real | None) -> list[str]:
+    """The scores, to as many digits as it takes to tell them apart."""
+    texts = [
+        ["" if score is None else _decimal(score, digits) for score in scores]
+        for digits in (6, 10, 17)
+    ]
+    return next((pair for pair in texts if len(set(pair)) == len(pair)), texts[0])
+
+
+@frozen
+class Report:
+    """The result of an audit. Wrong nodes come first, in preorder; right ones are only counted."""
+
+    recipe: Recipe = field(repr=recipe_words)
+    nodes: int  # how many were judged
+    findings: tuple[Finding, ...] = field(repr=lambda findings: f"<{len(findings)} findings>")
+    remedies: tuple[str, ...] = ()  # the changes of recipe that would make a wrong tree right
+    conforms_to: tuple[str, ...] | None = None  # the recipes that it meets, if none was named
+
+    @property
+    def verdict(self) -> Verdict:
+        """The worst verdict on any node."""
+        return self.findings[0].verdict if self.findings else "right"
+
+    @property
+    def conforms(self) -> bool:
+        """Whether some way of breaking ties leads to this tree."""
+        return SEVERITY[self.verdict] < SEVERITY["undecided"]
+
+    def __bool__(self) -> bool:
+        return self.conforms
+
+    @property
+    def counts(self) -> dict[Verdict, int]:
+        """How many nodes got each verdict."""
+        found = {verdict: sum(f.verdict == verdict for f in self.findings) for verdict in SEVERITY}
+        return found | {"right": self.nodes - len(self.findings)}
+
+    def __str__(self) -> str:
+        opening = "RIGHT" if self.conforms else self.verdict.upper()
+        names = {"tie": "tied", "rounding": "within rounding"}
+        tally = ", ".join(
+            f"{count:,} {names.get(verdict, verdict)}"
+            for verdict, count in self.counts.items()
+            if count
+        )
+        faults = [
+            finding
+            for finding in self.findings
+            if SEVERITY[finding.verdict] >= SEVERITY["undecided"]
+        ]
+        blocks = [
+            visible(f"{opening} under {recipe_words(self.recipe)}. Nodes: {tally}."),
+            *map(str, faults[:_SHOWN]),
+        ]
+        if len(faults) > _SHOWN:
+            blocks.append(f"... and {len(faults) - _SHOWN:,} more; --json lists them all.")
+        if self.remedies:
+            blocks.append("\n".join(f"The tree is right if {remedy}." for remedy in self.remedies))
+        if self.conforms_to is not None:
+            blocks.append(
+                visible(
+                    f"It conforms to: {'; '.join(self.conforms_to) or 'none of the named recipes'}."
+                )
+            )
+        return "\n\n".join(blocks)
+
+    def to_json(self) -> str:
+        """The report as JSON. Scores and weights are decimal strings."""
+
+        def finding(found: Finding) -> dict[str, object]:
+            numbers = {
+                "weight": found.weight,
+                "chosen_score": found.chosen_score,
+                "expected_score": found.expected_score,
+            }
+            return asdict(found, recurse=False) | {
+                key: None if n is None else _decimal(n) for key, n in numbers.items()
+            }
+
+        document = {
+            "conforms": self.conforms,
+            "verdict": self.verdict,
+            "recipe": recipe_words(self.recipe),
+            "counts": self.counts,
+            "remedies": self.remedies,
+            "conforms_to": self.conforms_to,
+            "findings": [finding(found) for found in self.findings],
+        }
+        return json.dumps(document) + "\n"
