@@ -1,8 +1,8 @@
 """Joining a data set to a recipe, and choosing the plain or the fast path for it."""
 
 import math
-from collections.abc import Sequence
-from typing import Literal, TypeAlias
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple, TypeAlias
 
 from attrs import evolve
 
@@ -20,6 +20,7 @@ from purity.spec.rows import Example, Rows, examples_of, plain_rows
 from purity.spec.subsets import MAX_SUBSET_LEVELS
 
 Engine: TypeAlias = Literal["auto", "plain", "fast"]
+Progress: TypeAlias = Callable[[float], object]  # called with the part done, from 0 to 1
 
 SMALL_TABLE = 120  # cells; below this, the plain path ends before NumPy has loaded
 MAX_CLASSES = 1_000
@@ -43,6 +44,33 @@ def in_float32(schema: Schema, columns: Sequence[Column]) -> tuple[Column, ...]:
 
     pairs = zip(schema.attributes, columns, strict=True)
     return tuple(cast(column, a.name) if a.kind == "numeric" else column for a, column in pairs)
+
+
+def take(data: Dataset, rows: Sequence[int]) -> Dataset:
+    """These rows, under the same schema. A row may be taken more than once."""
+    import numpy as np  # noqa: PLC0415 - slow to import
+
+    at = np.array(rows, np.intp)
+
+    def some(column: Column) -> Column:
+        return evolve(column, packed=np.frombuffer(column.packed)[at].tobytes())
+
+    weights = None if data.weights is None else some(data.weights)
+    return Dataset(data.schema, tuple(map(some, data.columns)), some(data.target), weights)
+
+
+class Outcome(NamedTuple):
+    """A row that counts: where it is, its class or number, and its weight."""
+
+    row: int
+    target: Rational
+    weight: Rational
+
+
+def outcomes_of(problem: Problem) -> list[Outcome]:
+    """The rows that have a target and some weight, without their cells."""
+    bare = evolve(problem, data=evolve(problem.data, columns=()))
+    return [Outcome(row.position, row.target, row.weight) for row in examples_of(bare)]
 
 
 def _outcome(label: Label, target: str) -> Rational | None:
@@ -89,14 +117,11 @@ def check_limits(problem: Problem) -> None:
             f"column {schema.target!r} has {len(schema.classes):,} classes, and the limit is {MAX_CLASSES:,}; "
             "for a numeric target use --regression, or choose another with --target"
         )
-    for attribute in (
-        schema.attributes
-        if problem.recipe.categorical == "subset" and len(schema.classes) > 2
-        else ()
-    ):
-        if attribute.kind == "categorical" and len(attribute.levels) > MAX_SUBSET_LEVELS:
+    every_subset = problem.recipe.categorical == "subset" and len(schema.classes) > 2
+    for a in schema.attributes:
+        if every_subset and a.kind == "categorical" and len(a.levels) > MAX_SUBSET_LEVELS:
             raise PurityError(
-                f"column {attribute.name!r} has {len(attribute.levels)} levels, and with three classes or more a subset "
+                f"column {a.name!r} has {len(a.levels)} levels, and with three classes or more a subset "
                 f"search is limited to {MAX_SUBSET_LEVELS}; merge some, or use --set categorical=one-level"
             )
 
@@ -123,12 +148,17 @@ def root_rows(problem: Problem, engine: Engine = "auto") -> Rows:
     return rows
 
 
-def held_out(schema: Schema, recipe: Recipe, data: Dataset) -> list[Example]:
+def held_out_problem(schema: Schema, recipe: Recipe, data: Dataset) -> Problem:
     """Validation or test rows, in the terms of the training data."""
     schema = evolve(schema, classes=()) if recipe.regression else schema
     if isinstance(data, Dataset) and data.schema != schema:
         data = aligned(schema, as_table(data))
-    return examples_of(problem_of(data, recipe))
+    return problem_of(data, recipe)
+
+
+def held_out(schema: Schema, recipe: Recipe, data: Dataset) -> list[Example]:
+    """The held-out rows that count."""
+    return examples_of(held_out_problem(schema, recipe, data))
 
 
 def validation_rows(problem: Problem, validation: Dataset | None) -> list[Example]:

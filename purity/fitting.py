@@ -1,19 +1,19 @@
 """Growing a tree, and pruning one."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import reduce
 from operator import add
-from typing import TypeAlias
 
 from attrs import evolve
 
-from purity.engine import Engine, held_out, problem_of, root_rows, validation_rows
+from purity.engine import Engine, Progress, held_out, problem_of, root_rows, validation_rows
 from purity.spec.data import Dataset
 from purity.spec.errors import PurityError
 from purity.spec.grow import Step, assemble, steps
 from purity.spec.importance import impurity_removed
 from purity.spec.learn import finish
+from purity.spec.numbers import Real
 from purity.spec.prune import validation as by_validation
 from purity.spec.prune.accounts import prune_by
 from purity.spec.prune.cost_complexity import PathStep, cost_complexity_rule, weakest_links
@@ -23,8 +23,6 @@ from purity.spec.recipe import C45, Cost, Recipe
 from purity.spec.rows import Rows
 from purity.spec.tally import weight_of
 from purity.spec.tree import Leaf, Tree
-
-Progress: TypeAlias = Callable[[float], object]  # called with the part done, from 0 to 1
 
 
 def _reported(grown: Iterable[Step], root: Rows, progress: Progress) -> Iterator[Step]:
@@ -109,26 +107,20 @@ def prune_cost_complexity(
 
     The cost is that of the tree's recipe unless given, as a share of the root's weight.
     """
-    price = alpha.alpha if isinstance(alpha, PathStep) else None
-    stated = (
-        alpha
-        if not isinstance(alpha, PathStep)
-        else price
-        if isinstance(price, Fraction)
-        else float(alpha.alpha)
-    )
+    price: Real | None = None
+    if isinstance(alpha, PathStep):
+        # An α in bits is irrational: the pruning uses it exactly, and the recipe records a double.
+        price, cost = alpha.alpha * weight_of(tree.nodes[0].tally), cost or alpha.kind
+        alpha = alpha.alpha if isinstance(alpha.alpha, Fraction) else float(alpha.alpha)
     recipe = evolve(
         tree.recipe,
         prune="cost-complexity",
-        alpha=stated,
-        cost=cost or (alpha.kind if isinstance(alpha, PathStep) else tree.recipe.cost),
+        alpha=alpha,
+        cost=cost or tree.recipe.cost,
         relative_alpha=False,
-        skip_zero_alpha=tree.recipe.skip_zero_alpha and stated != 0,
+        skip_zero_alpha=tree.recipe.skip_zero_alpha and alpha != 0,
     )
-    root = tree.nodes[0]
-    rule = cost_complexity_rule(
-        recipe, root, tree.rounded, None if price is None else price * weight_of(root.tally)
-    )
+    rule = cost_complexity_rule(recipe, tree.nodes[0], tree.rounded, price)
     return prune_by(rule, evolve(tree, recipe=recipe))
 
 

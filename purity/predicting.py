@@ -1,9 +1,10 @@
 """Predicting with a tree or a forest, for one row or for many."""
 
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
 from attrs import evolve
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from purity.fast.predict import Compiled
 
 Model = Tree | Forest
+T = TypeVar("T")
 
 
 class _Prepared:
@@ -133,16 +135,18 @@ def _classes(model: Model) -> tuple[Label, ...]:
     return model.schema.classes
 
 
-def labels_of(
-    model: Model, columns: Sequence[Column], count: int, engine: Engine = "auto"
-) -> list[Label]:
-    """The prediction for each row of some columns."""
+def _answers(
+    model: Model,
+    columns: Sequence[Column],
+    count: int,
+    engine: Engine,
+    name: Callable[[Rational], T],
+) -> list[T]:
     trees = trees_of(model)
     if engine == "plain" or (engine == "auto" and count * len(trees) * len(columns) <= SMALL_TABLE):
         cells = [column.cells() for column in columns]
         return [
-            label_for(model, verdict(trees[0], vote(trees, [c[row] for c in cells])))
-            for row in range(count)
+            name(verdict(trees[0], vote(trees, [c[row] for c in cells]))) for row in range(count)
         ]
     import numpy as np  # noqa: PLC0415 - slow to import
 
@@ -152,10 +156,20 @@ def labels_of(
         verdicts, which = compiled(trees[0]).predictions(columns, count)
     else:
         verdicts, which = votes([compiled(tree) for tree in trees], columns, count)
-    labels: list[Label] = np.array([label_for(model, answer) for answer in verdicts], object)[
-        which
-    ].tolist()
-    return labels
+    answers: list[T] = np.array([name(answer) for answer in verdicts], object)[which].tolist()
+    return answers
+
+
+def verdicts_of(model: Model, columns: Sequence[Column], count: int) -> list[Rational]:
+    """For each row of some columns, the position of its class, or its number."""
+    return _answers(model, columns, count, "auto", lambda answer: answer)
+
+
+def labels_of(
+    model: Model, columns: Sequence[Column], count: int, engine: Engine = "auto"
+) -> list[Label]:
+    """The prediction for each row of some columns."""
+    return _answers(model, columns, count, engine, partial(label_for, model))
 
 
 def predict_all(model: Model, data: Dataset | TableLike, *, engine: Engine = "auto") -> list[Label]:

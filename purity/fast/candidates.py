@@ -28,7 +28,8 @@ def ranks_of(sample: Sample, attributes: Sequence[int]) -> Ints:
     first = attributes[0]
     if list(attributes) == list(range(first, first + len(attributes))):
         return ranks[first : first + len(attributes)].take(sample.rows, axis=1)
-    return ranks.take(np.array(attributes)[:, None] * ranks.shape[1] + sample.rows)
+    places: Ints = np.array(attributes)[:, None] * ranks.shape[1] + sample.rows
+    return ranks.take(places)
 
 
 class Sweep(NamedTuple):

@@ -56,6 +56,7 @@ def _sorted(sample: Sample, attributes: Sequence[int], classes: Ints, bits: int)
 
 def _gains(counts: Sequence[Ints], totals: Sequence[int], by_gini: bool) -> Floats:
     """The gain of a cut after each row, from the running count of each class but the last."""
+    gains: Floats
     size = sum(totals)
     below = np.arange(1.0, size)
     if by_gini:
@@ -137,9 +138,11 @@ def offers(
         table = min((place + 1, counted), mirror)
         if gain < floor or seen.get(table, 0) >= ties:
             continue
-        if attribute in coded.crowded and coded.crowded[attribute][low]:
-            if not peers.apart(coded.cell(attribute, low), coded.cell(attribute, high), recipe):
-                return None
+        crowded = attribute in coded.crowded and coded.crowded[attribute][low]
+        if crowded and not peers.apart(
+            coded.cell(attribute, low), coded.cell(attribute, high), recipe
+        ):
+            return None
         seen[table] = seen.get(table, 0) + 1
         split = partial(build, attribute, low, high, place + 1, counted)
         shortlists.setdefault(attribute, []).append(
@@ -156,7 +159,7 @@ def stand_ins(sample: Sample, chosen: Split) -> list[Split]:
     recipe, sides = coded.problem.recipe, sample.branches(chosen.test).astype(np.int32)
     left, right = (part.rows for part in chosen.branches)
     edge = peers.MIN_SURROGATE_ROWS - 1 if recipe.cautious_surrogates else 0
-    found = []
+    found: list[tuple[int, ...]] = []
     for block in blocks(coded.problem.attributes, size):
         packed = _sorted(sample, block, sides, 1)
         strays = (packed[:, :-1] & 1).cumsum(axis=1, dtype=np.int32)

@@ -32,9 +32,8 @@ class Estimate:
         if self._exact is None:
             values = []
             for operand in self.operands:
-                values.append(
-                    (yield operand._evaluate()) if isinstance(operand, Estimate) else operand
-                )  # noqa: PERF401 - yield
+                value = (yield operand._evaluate()) if isinstance(operand, Estimate) else operand
+                values.append(value)
             self._exact = self.operation(*values)
         return self._exact
 

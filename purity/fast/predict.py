@@ -2,10 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property, reduce
+from itertools import compress
 
 import numpy as np
 
-from purity.fast.arrays import UNPLACED, Floats, Ints, grouped, keys_of, last_low_key, routes_of
+from purity.fast.arrays import (
+    UNPLACED,
+    Flags,
+    Floats,
+    Ints,
+    grouped,
+    keys_of,
+    last_low_key,
+    routes_of,
+)
 from purity.fast.estimate import to_float
 from purity.fast.screen import ROUNDOFF
 from purity.spec.data import Column, pack
@@ -70,7 +80,7 @@ class Compiled:
         keys = [keys_of(column) for column in columns]
         for start in range(0, count, _ROWS):
             block = np.stack([column[start : start + _ROWS] for column in keys])
-            rows = (~np.isnan(block).any(axis=0)).nonzero()[0]
+            rows = np.flatnonzero(~np.isnan(block).any(axis=0))
             offset, flat, at = (
                 self.attribute * block.shape[1],
                 block.ravel(),
@@ -156,9 +166,16 @@ class Compiled:
 
 
 def settle(
-    trees: Sequence[Tree], columns: Sequence[Column], rows: Ints, mixed: Floats
+    trees: Sequence[Tree],
+    columns: Sequence[Column],
+    rows: Ints,
+    mixed: Floats,
+    voting: Flags | None = None,
 ) -> tuple[list[Rational], Ints]:
-    """The verdicts for some rows: the likeliest class where it is clear, and else the exact one."""
+    """The verdicts for some rows: the likeliest class where it is clear, and else the exact one.
+
+    `voting[t, row]` says whether tree t votes on a row; by default all do.
+    """
     verdicts: list[Rational] = list(range(len(trees[0].schema.classes)))
     which, clear = mixed.argmax(axis=1), np.zeros(len(rows), bool)
     if verdicts:
@@ -173,7 +190,8 @@ def settle(
             for column in columns
         ]
         which[i] = len(verdicts)
-        verdicts.append(verdict(trees[0], vote(trees, cells)))
+        voters = trees if voting is None else list(compress(trees, voting[:, rows[i]]))
+        verdicts.append(verdict(trees[0], vote(voters, cells)))
     return verdicts, which
 
 

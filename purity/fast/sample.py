@@ -60,7 +60,8 @@ class Sample:
         elif self.numerators is not None:
             values = values * self.numerators
         if values is None:
-            return np.bincount(groups, minlength=count).tolist()
+            counts: list[int] = np.bincount(groups, minlength=count).tolist()
+            return counts
         sums = np.zeros(count, object)
         np.add.at(sums, groups, values)
         return list(sums)

@@ -165,15 +165,19 @@ class Screen:
 
     def weight(self, tallies: Floats) -> Floats:
         """The weight of each tally."""
-        return tallies[0] if self.recipe.regression else np.add.reduce(tallies)
+        weight: Floats = tallies[0] if self.recipe.regression else np.add.reduce(tallies)
+        return weight
 
     def cost(self, tallies: Floats, weight: Floats) -> Floats:
         """Weight × impurity over the node's weight, less a term that every gain cancels."""
+        cost: Floats
         if self.recipe.regression:
-            return tallies[1] * tallies[1] / (np.maximum(weight, 1e-300) * -self.total)
-        if self.recipe.criterion == "gini":
-            return np.add.reduce(tallies * tallies) / (np.maximum(weight, 1e-300) * -self.total)
-        return x_log_x(weight / self.total) - np.add.reduce(x_log_x(tallies / self.total))
+            cost = tallies[1] * tallies[1] / (np.maximum(weight, 1e-300) * -self.total)
+        elif self.recipe.criterion == "gini":
+            cost = np.add.reduce(tallies * tallies) / (np.maximum(weight, 1e-300) * -self.total)
+        else:
+            cost = x_log_x(weight / self.total) - np.add.reduce(x_log_x(tallies / self.total))
+        return cost
 
     def error(self, branches: int) -> float:
         """The bound on the error of a gain."""

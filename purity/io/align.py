@@ -33,10 +33,8 @@ class Matcher:
 
     @cached_property
     def _indexes(self) -> list[dict[object, list[int]]]:
-        return [
-            groupby(lambda at, key=key: key(self.labels[at]), range(len(self.labels)))
-            for key in _KEYS
-        ]  # type: ignore[misc]
+        forms = ([key(label) for label in self.labels] for key in _KEYS)
+        return [groupby(form.__getitem__, range(len(form))) for form in forms]
 
     def __call__(self, value: Label) -> int | None:
         if value in self.positions:
@@ -76,7 +74,7 @@ def as_table(data: Dataset) -> Table:
         series(a.name, c, a.kind == "numeric")
         for a, c in zip(data.schema.attributes, data.columns, strict=True)
     ]
-    weights = data.weights and series("{weight}", data.weights, True)
+    weights = None if data.weights is None else series("{weight}", data.weights, True)
     return Table(
         SOURCE, [*columns, series(data.schema.target, data.target, False)], len(data), None, weights
     )

@@ -10,7 +10,6 @@ from typing import TypeAlias, cast
 
 from attrs import evolve
 
-
 from purity.io.arff import is_arff, parse_arff
 from purity.io.columns import (
     USUALLY_MISSING,
@@ -25,7 +24,7 @@ from purity.io.delimited import parse_delimited
 from purity.io.files import Source, name_of, read_text
 from purity.io.frames import TableLike, series_of, table_of
 from purity.io.table import Series, Table
-from purity.spec.data import Column, Dataset, Label, Schema
+from purity.spec.data import Dataset, Label, Schema
 from purity.spec.errors import PurityError
 
 Ordered: TypeAlias = Mapping[

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from purity.io.numbers import Mark, plain
@@ -66,7 +66,7 @@ def _header_position(rows: Sequence[_Row]) -> int:
     """How many rows of titles and comments come first."""
     width = Counter(len(row.cells) for row in rows[:200]).most_common(1)[0][0]
     filled = max(_filled(row.cells) for row in rows[:200] if len(row.cells) == width)
-    for position, (row, following) in enumerate(zip(rows, rows[1:], strict=False)):
+    for position, (row, following) in enumerate(pairwise(rows)):
         short = _filled(row.cells) < filled
         comment = row.cells[0].startswith("#") and (short or len(row.cells) != width)
         if not (comment or (short and (_filled(row.cells) == 1 or following.after_blank))):
@@ -121,7 +121,8 @@ def parse_delimited(text: str, source: str) -> Table:
         if len(row.cells) < width or _filled(row.cells) > width:
             raise PurityError(
                 f"{source}, row {row.line}: {len(row.cells)} cells, but the header in row {header.line} names {width} "
-                "columns; give every column a name and every row a cell for each, and quote cells that hold the separator"
+                "columns; give every column a name and every row a cell for each, "
+                "and quote cells that hold the separator"
             )
     columns = list(zip(*(row.cells[:width] for row in body), strict=True)) or [()] * width
     series = []
@@ -130,7 +131,8 @@ def parse_delimited(text: str, source: str) -> Table:
     ):
         if not name and position and any(cells):
             raise PurityError(
-                f"{source}, row {header.line}: column {position + 1} has no name; the header must be one row that names every column"
+                f"{source}, row {header.line}: column {position + 1} has no name; "
+                "the header must be one row that names every column"
             )
         if name or any(cells):
             series.append(Series(name or "(index)", cells, mark=mark))
@@ -154,7 +156,8 @@ def _notice_odd_rows(table: Table, header: _Row, body: Sequence[_Row]) -> None:
         table.series
     ):
         table.notice(
-            f"the header in row {header.line} looks like data, or is repeated below; the first row, and only it, must name the columns"
+            f"the header in row {header.line} looks like data, or is repeated below; "
+            "the first row, and only it, must name the columns"
         )
     last = body[-1].cells[0]
     if _TOTAL.fullmatch(last) and all(row.cells[0] != last for row in body[:-1]):

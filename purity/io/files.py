@@ -79,3 +79,12 @@ def parse_json(text: str, name: str) -> object:
         raise PurityError(f"{name}: nested too deeply; the limit is {MAX_NESTING} levels") from None
     except ValueError as error:
         raise PurityError(f"{name}: not valid JSON, or cut short ({error})") from None
+
+
+def make_folder(folder: Source) -> Path:
+    """The folder, made if it is not there."""
+    try:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise PurityError(f"{folder}: cannot make this folder: {error.strerror}") from None
+    return Path(folder)

@@ -65,7 +65,7 @@ def _from_array(name: str, array: Any) -> Series:
         keys = array + 0.0  # −0 and every NaN get one spelling, so that equal columns are equal
         keys[np.isnan(keys)] = math.nan
         return Series(name, keys.astype(float, copy=False).tobytes())
-    if array.dtype.kind in "iu" and len(array) and -(2**53) <= array.min() and array.max() <= 2**53:
+    if array.dtype.kind in "iu" and len(array) and array.min() >= -(2**53) and array.max() <= 2**53:
         return Series(name, array.astype(float).tobytes(), whole=True)
     return series_of(name, array.tolist() if array.dtype.kind in "biuU" else list(array))
 
@@ -139,7 +139,7 @@ def _columns(data: object, names: Sequence[str] | None) -> list[Series]:
                 f"{SOURCE}: cannot use this data frame: {' '.join(str(error).split())}"
             ) from None
         return [_from_narwhals(str(name), frame.get_column(name)) for name in frame.columns]
-    rows = list(data) if isinstance(data, Iterable) else [data]
+    rows: list[Any] = list(data) if isinstance(data, Iterable) else [data]
     if not all(isinstance(row, Mapping) for row in rows):
         raise PurityError(
             f"{SOURCE}: expected a mapping of columns, a list of row mappings, an array or a data frame"

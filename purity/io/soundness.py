@@ -28,7 +28,7 @@ def _fits(test: Test, schema: Schema) -> bool:
             in_range = (
                 0 <= cut < len(attribute.levels) - 1
                 if attribute.kind == "ordered"
-                else abs(cut) < 2**1024
+                else -(2**1024) < cut < 2**1024
             )
             return attribute.kind != "categorical" and in_range and tolerance >= 0
         case Multiway(_, count):

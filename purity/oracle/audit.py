@@ -9,21 +9,22 @@ from toolz import unique
 
 from purity.engine import (
     Engine,
+    Progress,
     check_arguments,
     check_limits,
     problem_of,
     root_rows,
     validation_rows,
 )
-from purity.fitting import Progress
 from purity.oracle.budget import SEARCH, Budget
-from purity.oracle.claims import Claims
+from purity.oracle.claims import Claim, Claims
 from purity.oracle.judge import Judge, Spot
 from purity.oracle.readers import Auditable, claims_of, sklearn_recipe
 from purity.oracle.replay import Replay
 from purity.oracle.report import SEVERITY, Report
 from purity.oracle.walk import Mode, Result, Walk
-from purity.show.words import recipe_words
+from purity.show.pictures import Box
+from purity.show.words import label_words, recipe_words
 from purity.spec.data import Dataset
 from purity.spec.errors import PurityError
 from purity.spec.grow import Bud
@@ -178,6 +179,14 @@ def _changed(recipe: Recipe, changes: dict[str, Any]) -> Recipe | None:
     return None
 
 
+def _box(claim: Claim, data: Dataset, recipe: Recipe) -> Box:
+    if claim.attribute is not None:
+        name = data.schema.attributes[claim.attribute].name
+        return Box((name,), tuple(test.words.removeprefix(name).strip() for test in claim.tests))
+    schema = evolve(data.schema, classes=()) if recipe.regression else data.schema
+    return Box(("no label" if claim.label is None else label_words(claim.label.value, schema),))
+
+
 def audit_claims(
     claims: Claims,
     data: Dataset,
@@ -239,7 +248,8 @@ def audit_claims(
         filter(None, judged), key=lambda finding: (-SEVERITY[finding.verdict], finding.node)
     )
     remedies = tuple(case.remedies(recipe)) if suggest and not result.ways else ()
-    return Report(recipe, len(judged), tuple(findings), remedies, conforms_to)
+    outline = tuple(_box(claim, data, recipe) for claim in claims.nodes)
+    return Report(recipe, len(judged), tuple(findings), remedies, conforms_to, outline)
 
 
 def audit(

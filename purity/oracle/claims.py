@@ -1,7 +1,6 @@
 """Another program's tree, as claims about a data set: its tests, its labels, and any weights."""
 
 import json
-import math
 import operator
 import re
 from collections.abc import Sequence
@@ -11,7 +10,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias, cast
 
-from attrs import frozen
+from attrs import field, frozen
 
 from purity.io.align import Matcher
 from purity.io.frames import as_label
@@ -19,7 +18,7 @@ from purity.io.numbers import INFINITY, number_in
 from purity.io.table import listed, match_name
 from purity.spec.data import Label, Schema
 from purity.spec.errors import PurityError
-from purity.spec.numbers import Rational
+from purity.spec.numbers import Rational, to_decimal
 from purity.spec.recipe import Recipe
 from purity.spec.tree import Fork, children_of
 
@@ -94,10 +93,8 @@ class Printing(NamedTuple):
     def slack(self, bound: Rational) -> Rational:
         """Half a unit in the last place."""
         if self.digits is not None and bound:
-            return (
-                Fraction(10) ** (math.floor(math.log10(min(abs(bound), 10**308))) + 1 - self.digits)
-                / 2
-            )
+            exponent = to_decimal(bound, 40).adjusted()
+            return Fraction(10) ** (exponent + 1 - self.digits) / 2
         return 0 if self.places is None else Fraction(1, 2 * 10**self.places)
 
 
@@ -106,7 +103,7 @@ class Claims:
     """The nodes in preorder. `recipe` is the one that the tree records or that its format suggests."""
 
     nodes: Sequence[Claim]
-    printing: Printing = Printing()
+    printing: Printing = field(factory=Printing)
     recipe: Recipe | None = None
     recorded: bool = False
 
@@ -166,7 +163,7 @@ class Vocabulary:
                 raise PurityError(
                     f"a leaf of a regression tree must be a number, not {listed([label])}"
                 )
-            return Stated(number, abs(number) * Fraction(1, 2**52))
+            return Stated(number, abs(Fraction(number, 2**52)))
         if (position := self.classes(label)) is None:
             hint = "" if isinstance(label, str) else "; for a regression tree, use --regression"
             raise PurityError(
@@ -216,7 +213,11 @@ class Vocabulary:
                 f"the tree compares the column {declared.name!r} with a number, but it holds text"
             )
         return Among(
-            frozenset(cell for cell, number in enumerate(numbers) if COMPARE[sign](number, bound))
+            frozenset(
+                cell
+                for cell, number in enumerate(numbers)
+                if number is not None and COMPARE[sign](number, bound)
+            )
         )
 
     def branch(self, attribute: int, key: object) -> Branch:

@@ -177,7 +177,9 @@ class Judge:
             return True, rival and self._against(spot, "tie", bid, rival)
         for lenient in filter(None, self.lenient_contests(spot)):
             if (near := lenient.bid_for(reading.split)) and lenient.can_split(near):
-                return True, self._against(spot, "rounding", near, contest and contest.default)
+                return True, self._against(
+                    spot, "rounding", near, contest.default if contest else None
+                )
             if contest and not lenient.complete:
                 contest.complete = False
         return False, None
@@ -311,8 +313,8 @@ class Judge:
                 for stated, true in zip(claim.tally, tally, strict=True)
             ]
         for name, (stated, slack), true in checks:
-            if stated != true and (miss := abs(stated - true) - slack) > 0:
-                scale = power_of_two(max(map(abs, tally)))
+            if stated != true and (miss := abs(Fraction(stated - true)) - slack) > 0:
+                scale = power_of_two(max(abs(Fraction(part)) for part in tally))
                 close = (
                     spot.fractional and miss <= max(self.tolerance, spot.rows.margins.score) * scale
                 )

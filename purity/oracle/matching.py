@@ -168,7 +168,7 @@ def rounded_readings(rows: Rows, claim: Claim, printing: Printing) -> Iterator[R
     ):
         if end != literal and peers.apart(values[end - 1], values[end], rows.problem.recipe):
             test = threshold(rows.problem, attribute, values[end - 1], values[end])
-            if abs(test.cut - bound) <= slack:
+            if -slack <= test.cut - bound <= slack:
                 guessed = printing.guessed and test.cut != bound
                 yield from (
                     r._replace(guessed=guessed)

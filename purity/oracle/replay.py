@@ -62,7 +62,7 @@ class Replay:
             if isinstance(
                 split.test, Threshold
             ):  # two cuts that agree on either side of one agree everywhere
-                at = bisect_left(values, 1, key=lambda value: branch_of(split.test, value) or 0)  # noqa: B023
+                at = bisect_left(values, 1, key=lambda value: branch_of(split.test, value) or 0)
                 edges = values[at - 1 : at + 1]
             pairs = {(branch_of(fork.test, value), branch_of(split.test, value)) for value in edges}
             if split.missing_side is not None and isinstance(fork.fallback, int):

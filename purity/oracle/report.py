@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 from attrs import asdict, field, frozen
 
 from purity.io.numbers import rounded
+from purity.show.pictures import Box, dot_of, svg_of
 from purity.show.words import counted, recipe_words, visible
 from purity.spec.numbers import Rational, Real
 from purity.spec.recipe import Recipe
@@ -15,6 +16,7 @@ Verdict: TypeAlias = Literal["right", "tie", "rounding", "undecided", "wrong"]
 Aspect: TypeAlias = Literal["split", "stop", "label", "pruning", "weight", "missing"]
 
 SEVERITY: dict[Verdict, int] = {"right": 0, "tie": 1, "rounding": 2, "undecided": 3, "wrong": 4}
+_FILLS = {"tie": "#fff1b8", "rounding": "#d6e8ff", "undecided": "#dddddd", "wrong": "#ffc2bd"}
 _SHOWN = 5  # findings in the text report
 _SHOWN_ROWS = 12
 
@@ -36,6 +38,11 @@ class Finding:
     expected_score: Real | None = None
     reason: str = ""
 
+    @property
+    def relation(self) -> str:
+        """What `expected` is to `chose`."""
+        return "also right" if self.verdict == "tie" else "expected"
+
     def __str__(self) -> str:
         numbers = ", ".join(str(row + 1) for row in self.rows[:_SHOWN_ROWS]) + (
             ", ..." if len(self.rows) > _SHOWN_ROWS else ""
@@ -47,7 +54,7 @@ class Finding:
             f"{self.verdict} ({self.aspect}) at {' and '.join(self.path) or 'the root'}",
             f"  rows      {counted(len(self.rows), 'row')}{weight}{': ' if numbers else ''}{numbers}",
             f"  chose     {self.chose}{chose}",
-            f"  {'also right' if self.verdict == 'tie' else 'expected '} {self.expected}{expected}",
+            f"  {self.relation:9} {self.expected}{expected}",
             *([f"  because   {self.reason}"] if self.reason else []),
         ]
         return "\n".join(map(visible, lines))
@@ -75,6 +82,7 @@ class Report:
     findings: tuple[Finding, ...] = field(repr=lambda findings: f"<{len(findings)} findings>")
     remedies: tuple[str, ...] = ()  # the changes of recipe that would make a wrong tree right
     conforms_to: tuple[str, ...] | None = None  # the recipes that it meets, if none was named
+    _outline: tuple[Box, ...] = field(default=(), repr=False)  # the audited tree, to draw
 
     @property
     def verdict(self) -> Verdict:
@@ -123,6 +131,19 @@ class Report:
                 )
             )
         return "\n\n".join(blocks)
+
+    def to_dot(self) -> str:
+        """The audited tree in Graphviz's language, with each node that is not plainly right marked."""
+        boxes = list(self._outline)
+        for found in self.findings:
+            note = f"{found.verdict.upper()} ({found.aspect})", f"{found.relation} {found.expected}"
+            box = boxes[found.node]
+            boxes[found.node] = box._replace(lines=(*box.lines, *note), fill=_FILLS[found.verdict])
+        return dot_of(boxes)
+
+    def to_svg(self) -> str:
+        """`to_dot`, drawn by Graphviz."""
+        return svg_of(self.to_dot())
 
     def to_json(self) -> str:
         """The report as JSON. Scores and weights are decimal strings."""

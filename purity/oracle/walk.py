@@ -337,7 +337,8 @@ class Walk:
 
     def fork(self, spot: Spot, own: Finding | None, mode: Mode, charged: bool) -> Recursion[Result]:
         """A fork is right if its test can win, its children are right, and pruning keeps it."""
-        refusals, ways = self.budget.refusals, {}
+        refusals = self.budget.refusals
+        ways: dict[Accounts, Trail] = {}
         failures: list[tuple[Result, tuple[Reading, Finding | None, Fork] | None]] = []
         for reading, found, fork in self.attempts(spot):
             finding = worst(found, own)

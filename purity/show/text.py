@@ -1,6 +1,10 @@
 """A tree as indented text, and as if-then rules."""
 
+from fractions import Fraction
+
+from purity.io.numbers import rounded
 from purity.show.words import counted, label_words, places, recipe_words, visible, weight_words
+from purity.spec.forest import Forest
 from purity.spec.tree import Leaf, Node, Tree
 
 
@@ -16,6 +20,19 @@ def summary(tree: Tree) -> str:
     if tree.rounded:
         parts.append("branch shares were rounded to 128 bits")
     return f"{recipe_words(tree.recipe)}: {'; '.join(parts)}"
+
+
+def forest_summary(forest: Forest) -> str:
+    """A forest's recipe, size and out-of-bag error."""
+    first, error = forest.trees[0], forest.out_of_bag_error
+    leaves = Fraction(sum(tree.leaves for tree in forest.trees), len(forest.trees))
+    kind = "mean squared error" if first.recipe.regression else "error"
+    return (
+        f"a forest of {counted(len(forest.trees), 'tree')} by {visible(recipe_words(first.recipe))}: "
+        f"seed {forest.seed}, {counted(forest.attributes_per_node, 'attribute')} at each node, "
+        f"{rounded(leaves, 3)} leaves on average\n"
+        f"out-of-bag {kind}: {'none' if error is None else rounded(error, 4)}\n"
+    )
 
 
 def to_text(tree: Tree) -> str:

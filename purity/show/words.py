@@ -171,26 +171,28 @@ def places(tree: Tree) -> Iterator[Place]:
     return unfold(expand, Place(0, 0, None, ""))
 
 
+def _setting(value: object) -> str:
+    if isinstance(value, tuple):
+        return ",".join(map(text_of, value))
+    return written(value) if isinstance(value, Fraction) else str(value).lower()
+
+
+def nearest_recipe(recipe: Recipe) -> tuple[str, dict[str, str]]:
+    """The named recipe that is most like this one, and the settings that differ."""
+    choices = asdict(recipe, recurse=False)
+    differences = {
+        name: {key: _setting(v) for key, v in choices.items() if v != getattr(named, key)}
+        for name, named in RECIPES.items()
+    }
+    # The criterion says most about which algorithm is meant.
+    return min(differences.items(), key=lambda item: len(item[1]) + 2 * ("criterion" in item[1]))
+
+
 def recipe_words(recipe: Recipe) -> str:
-    """The nearest named recipe, and how this one differs from it.
+    """`nearest_recipe` in words.
 
     >>> recipe_words(evolve(purity.CART, max_depth=3))
     'cart with max_depth=3'
     """
-
-    def shown(value: object) -> str:
-        if isinstance(value, tuple):
-            return ",".join(map(text_of, value))
-        return written(value) if isinstance(value, Fraction) else str(value).lower()
-
-    choices = asdict(recipe, recurse=False)
-    differences = {
-        name: [
-            f"{key}={shown(value)}"
-            for key, value in choices.items()
-            if value != getattr(named, key)
-        ]
-        for name, named in RECIPES.items()
-    }
-    name = min(differences, key=lambda name: len(differences[name]))
-    return f"{name} with {', '.join(differences[name])}" if differences[name] else name
+    name, settings = nearest_recipe(recipe)
+    return f"{name} with {', '.join(map('='.join, settings.items()))}" if settings else name

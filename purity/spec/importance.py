@@ -14,8 +14,8 @@ def impurity_removed(tree: Tree) -> list[Real]:
     >>> [round(float(r), 3) for r in impurity_removed(purity.fit(weather, purity.ID3))]
     [3.454, 0.0, 4.855, 4.855]
     """
-    impurities = [
-        impurity_of(node.tally, tree.recipe) if any(node.tally) else 0 for node in tree.nodes
+    impurities: list[Real] = [
+        impurity_of(n.tally, tree.recipe) if any(n.tally) else 0 for n in tree.nodes
     ]
     removed: list[Real] = [0] * len(tree.schema.attributes)
     for node, impurity, children in zip(tree.nodes, impurities, tree.children, strict=True):

@@ -1,6 +1,8 @@
 """What a recipe does to a tree once it is grown."""
 
 from collections.abc import Sequence
+from functools import reduce
+from typing import Literal, TypeAlias
 
 from purity.spec.prune.accounts import Rule, prune_by
 from purity.spec.prune.cost_complexity import cost_complexity_rule
@@ -10,6 +12,8 @@ from purity.spec.prune.validation import prune_reduced_error, stop_by_validation
 from purity.spec.recipe import Recipe
 from purity.spec.rows import Example, Rows
 from purity.spec.tree import Node, Tree
+
+Stage: TypeAlias = Rule | Literal["validation-stop", "reduced-error", "raising"]
 
 
 def raises_subtrees(recipe: Recipe) -> bool:
@@ -34,19 +38,39 @@ def tally_rules(recipe: Recipe, root: Node, rounded: bool) -> list[Rule]:
     return rules
 
 
+def stages(tree: Tree) -> list[Stage]:
+    """Everything that is done to a grown tree, in order.
+
+    >>> stages(purity.fit(weather, purity.J48))[1:]
+    ['raising']
+    """
+    recipe = tree.recipe
+    found: list[Stage] = [] if recipe.validation_stop == "never" else ["validation-stop"]
+    found += tally_rules(recipe, tree.nodes[0], tree.rounded)
+    if recipe.prune == "reduced-error":
+        found.append("reduced-error")
+    return [*found, "raising"] if raises_subtrees(recipe) else found
+
+
+def after(stage: Stage, tree: Tree, root: Rows, validation: Sequence[Example]) -> Tree:
+    """The tree after one stage."""
+    match stage:
+        case "validation-stop":
+            return stop_by_validation(tree, validation)
+        case "reduced-error":
+            return prune_reduced_error(tree, validation)
+        case "raising":
+            return prune_with_raising(tree, root)
+        case _:
+            return prune_by(stage, tree)
+
+
 def finish(tree: Tree, root: Rows, validation: Sequence[Example] = ()) -> Tree:
     """The grown tree, pruned as its recipe says.
 
     >>> from purity.spec.grow import grow
-    >>> rows = rows_of(melon, purity.C45)
+    >>> rows = rows_of(weather, evolve(purity.CART, prune="cost-complexity", alpha=1))
     >>> finish(grow(rows), rows).leaves
-    2
+    1
     """
-    recipe = tree.recipe
-    if recipe.validation_stop != "never":
-        tree = stop_by_validation(tree, validation)
-    for rule in tally_rules(recipe, tree.nodes[0], tree.rounded):
-        tree = prune_by(rule, tree)
-    if recipe.prune == "reduced-error":
-        return prune_reduced_error(tree, validation)
-    return prune_with_raising(tree, root) if raises_subtrees(recipe) else tree
+    return reduce(lambda tree, stage: after(stage, tree, root, validation), stages(tree), tree)

@@ -31,7 +31,7 @@ def cut_minimum(known: Rational, classes: int, min_leaf: Rational) -> Rational:
     [2, Fraction(5, 1), 25]
     """
     tenth = Fraction(known, 10 * classes)
-    return min_leaf if tenth <= min_leaf else min(tenth, 25)
+    return min_leaf if tenth <= min_leaf else min(tenth, Fraction(25))
 
 
 def cut_penalty(cuts: int, weight: Rational) -> Bits:

@@ -214,3 +214,14 @@ RPART = Recipe(
 RECIPES: Mapping[str, Recipe] = MappingProxyType(
     {"id3": ID3, "c45": C45, "cart": CART, "j48": J48, "sklearn": SKLEARN, "rpart": RPART}
 )
+
+
+def recipe_named(name: str) -> Recipe:
+    """The recipe of that name, whatever its case and dots.
+
+    >>> recipe_named("C4.5") is C45
+    True
+    """
+    if (recipe := RECIPES.get(str(name).lower().replace(".", ""))) is None:
+        raise PurityError(f"there is no recipe {name!r}; the recipes are {', '.join(RECIPES)}")
+    return recipe

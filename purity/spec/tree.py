@@ -171,7 +171,7 @@ class Branching(Protocol):
 
 Seed = TypeVar("Seed")
 Result = TypeVar("Result")
-Recursion: TypeAlias = Generator["Recursion[Result]", Any, Result]
+Recursion: TypeAlias = Generator["Recursion[Any]", Any, Result]
 
 
 def unfold(expand: Callable[[Seed], tuple[Result, Sequence[Seed]]], seed: Seed) -> Iterator[Result]:

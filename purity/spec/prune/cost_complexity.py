@@ -16,7 +16,7 @@ from purity.spec.problem import impurity_of, margins_at
 from purity.spec.prune.accounts import Account, Rule, errors, stayed
 from purity.spec.recipe import Cost, Recipe
 from purity.spec.tally import weight_of
-from purity.spec.tree import Leaf, Node, Tree, fold
+from purity.spec.tree import Node, Tree, fold
 
 
 def risk(node: Node, recipe: Recipe) -> Real:

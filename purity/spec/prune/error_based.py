@@ -142,7 +142,7 @@ def _prune(
     buds = _buds(node, bud)
     children: list[Subtree] = []
     for child, below in zip(subtree.children, buds, strict=True):
-        children.append((yield _prune(child, below, log, rounded)))  # noqa: PERF401 - yield
+        children.append((yield _prune(child, below, log, rounded)))
     kept = sum(child.estimate for child in children if child.estimate)
     largest = children[largest_branch(buds, bud.rows.margins.weight)]
     raised = estimate_with(largest, bud)

@@ -1,0 +1,139 @@
+"""The commands that judge other programs. Their docstrings are their help."""
+
+from tempfile import TemporaryDirectory
+from typing import Literal
+
+from attrs import evolve
+
+import purity
+from purity.cli.flags import DATA_DEFAULTS, RECIPE_DEFAULTS, DataFlags, RecipeFlags, Source
+from purity.cli.terminal import emit, progress_bar, say
+from purity.cli.trees import Output
+from purity.io.files import name_of, read_text
+from purity.oracle.audit import TOLERANCE, audit_claims
+from purity.oracle.budget import SEARCH
+from purity.oracle.hunt import SECONDS, TABLES, TIMEOUT
+from purity.oracle.readers import from_text
+from purity.spec.errors import PurityError
+
+WRONG, UNDECIDED = 1, 3
+
+
+def audit(
+    tree: Source,
+    data: Source,
+    /,
+    *,
+    json: bool = False,
+    format: Literal["text", "json", "dot", "svg"] = "text",
+    output: Output = None,
+    tolerance: float = TOLERANCE,
+    search: int = SEARCH,
+    reading: DataFlags = DATA_DEFAULTS,
+    rules: RecipeFlags = RECIPE_DEFAULTS,
+) -> int:
+    """Judge every node of a tree. With no --recipe, say which recipes it conforms to.
+
+    Args:
+        tree: A tree in the nested or json format, or as Weka's J48 or Id3 or R's rpart printed it.
+        data: The table that it was grown from.
+        json: The same as --format json.
+        format: dot and svg draw the tree with its tied and wrong nodes marked.
+        tolerance: The share of a node's impurity that counts as rounding.
+        search: The bound on the search through ties, in nodes.
+    """
+    if tree == data == "-":
+        raise PurityError("only one of TREE and DATA can be standard input")
+    text, table, changes = read_text(tree), reading.read(data), rules.changes()
+    claims = from_text(text, name_of(tree), table, changes.get("regression"))
+    regression = bool(changes.get("regression") or (claims.recipe and claims.recipe.regression))
+    classes, recipe = table.schema.classes, None
+    if rules.recipe:
+        recipe = evolve(rules.one(classes), regression=regression)
+    elif set(changes) - {"regression"} or rules.validation:
+        if claims.recipe is None:
+            raise PurityError("name the recipe that these flags change, with --recipe")
+        recipe = rules.applied_to(claims.recipe, classes)
+    validation = reading.held_out(rules.validation, table, regression)
+    with progress_bar("Auditing") as progress:
+        report = audit_claims(
+            claims,
+            table,
+            recipe,
+            regression=regression,
+            validation=validation,
+            tolerance=tolerance,
+            search=search,
+            progress=progress,
+        )
+    writers = {"json": report.to_json, "dot": report.to_dot, "svg": report.to_svg}
+    emit(writers.get("json" if json else format, lambda: f"{report}\n")(), output)
+    return 0 if report.conforms else WRONG if report.verdict == "wrong" else UNDECIDED
+
+
+def hunt(
+    *command: str,
+    categorical_only: bool = False,
+    numeric_only: bool = False,
+    no_missing: bool = False,
+    no_extremes: bool = False,
+    seed: int = 0,
+    tables: int = TABLES,
+    seconds: float = SECONDS,
+    timeout: float = TIMEOUT,
+    tolerance: float = TOLERANCE,
+    save: str = "purity-hunt",
+    rules: RecipeFlags = RECIPE_DEFAULTS,
+) -> int:
+    """Find the smallest table on which your program goes wrong: hunt --recipe R -- COMMAND...
+
+    Args:
+        command: Reads CSV with the class last on standard input, and prints a nested tree as JSON.
+        categorical_only: No numeric columns.
+        numeric_only: No categorical columns.
+        no_missing: No empty cells.
+        no_extremes: No neighbouring doubles, huge numbers or tiny gaps.
+        seed: The seed of the tables.
+        tables: The most tables to try.
+        seconds: The time to search. Shrinking may take as long again.
+        timeout: The seconds after which one run counts as a hang.
+        tolerance: The share of a node's impurity that counts as rounding.
+        save: The folder for the smallest table and its finding.
+    """
+    if not command or not rules.recipe:
+        raise PurityError(
+            "give a recipe and a command, as in: purity hunt --recipe id3 -- python mine.py"
+        )
+    from hypothesis.configuration import set_hypothesis_home_dir  # noqa: PLC0415 - slow to import
+
+    with TemporaryDirectory() as scratch, progress_bar("Hunting") as progress:
+        set_hypothesis_home_dir(scratch)  # or it leaves a cache in the user's folder
+        found = purity.hunt(
+            command,
+            rules.one(),
+            numeric=not categorical_only,
+            categorical=not numeric_only,
+            missing=not no_missing,
+            extremes=not no_extremes,
+            seed=seed,
+            tables=tables,
+            seconds=seconds,
+            timeout=timeout,
+            tolerance=tolerance,
+            progress=progress,
+        )
+        set_hypothesis_home_dir(None)
+    emit(f"{found}\n")
+    if found.counterexample is None:
+        return UNDECIDED if found.undecided == found.tables else 0
+    say(f"saved {found.counterexample.save(save)}, with the finding beside it")
+    return WRONG
+
+
+def vectors(folder: str, /) -> None:
+    """Write the conformance suite, as JSON with a schema.
+
+    Args:
+        folder: Where to write it.
+    """
+    emit("".join(f"{path}\n" for path in purity.write_vectors(folder)))

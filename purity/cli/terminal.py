@@ -1,0 +1,50 @@
+"""Results to standard output or a file; notices and progress to standard error."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from purity.engine import Progress
+from purity.io.files import write_text
+from purity.show.words import visible
+
+_PATIENCE = 0.5  # seconds of work before a bar is worth showing
+
+
+def say(message: str) -> None:
+    """One line on standard error."""
+    print(f"purity: {visible(message)}", file=sys.stderr)
+
+
+def emit(text: str, output: str | None = None) -> None:
+    """A result, whole."""
+    if output is None or output == "-":
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    else:
+        write_text(output, text)
+
+
+@contextmanager
+def progress_bar(doing: str) -> Iterator[Progress | None]:
+    """A bar that appears on a terminal once the work turns out to be long."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import progress  # noqa: PLC0415 - only a terminal needs it
+    from rich.console import Console  # noqa: PLC0415 - as above
+
+    bar = progress.Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+    task, due = bar.add_task(doing, total=1), time.monotonic() + _PATIENCE
+    with ExitStack() as stack:
+
+        def advance(part: float) -> None:
+            nonlocal due
+            if time.monotonic() > due:
+                due = time.monotonic() + 0.1
+                bar.update(task, completed=part)
+                if not bar.live.is_started:
+                    stack.enter_context(bar)
+
+        yield advance

@@ -1,0 +1,264 @@
+"""The commands that make and use trees. Their docstrings are their help."""
+
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
+from signal import SIG_DFL, SIGINT, signal
+from typing import Annotated, Literal, TypeAlias
+
+from cyclopts import Parameter
+
+import purity
+from purity.cli.flags import (
+    DATA_DEFAULTS,
+    FILE_DEFAULTS,
+    RECIPE_DEFAULTS,
+    DataFlags,
+    FileFlags,
+    RecipeFlags,
+    Source,
+    Words,
+    assignment,
+)
+from purity.cli.terminal import emit, progress_bar
+from purity.evaluating import side_by_side
+from purity.explaining.solution import explain_cells
+from purity.io.datasets import read_table
+from purity.io.table import listed, match_name
+from purity.io.treefile import load_model
+from purity.predicting import Model, columns_of, labels_of, mixtures_of
+from purity.show.nested import nested_json
+from purity.show.predictions import predictions_csv
+from purity.spec.errors import PurityError
+
+Format: TypeAlias = Literal["text", "nested", "json", "rules", "dot", "svg"]
+Output: TypeAlias = Annotated[
+    str | None,
+    Parameter(
+        name=["--output", "-o"],
+        allow_leading_hyphen=True,
+        help="Write to this file, whole or not at all.",
+    ),
+]
+
+_TREE_SUFFIXES: dict[str, Format] = {
+    "json": "json",
+    "dot": "dot",
+    "gv": "dot",
+    "svg": "svg",
+    "txt": "text",
+}
+
+
+def _suffix(output: str | None) -> str:
+    return (output or "").rpartition(".")[2].lower()
+
+
+def _format_for(output: str | None) -> Format:
+    """A file gets the format that can be read back, unless its name says otherwise."""
+    return "text" if output in (None, "-") else _TREE_SUFFIXES.get(_suffix(output), "json")
+
+
+def _check_forest_format(form: Format) -> None:
+    if form not in ("text", "json"):
+        raise PurityError(f"a forest can be shown as text or json, but not as {form}")
+
+
+def _shown(model: Model, form: Format) -> str:
+    if isinstance(model, purity.Forest):
+        _check_forest_format(form)
+        return str(model) if form == "text" else purity.to_json(model)
+    if form == "nested":
+        return nested_json(purity.to_nested(model))
+    writers = {
+        "text": purity.to_text,
+        "json": purity.to_json,
+        "rules": purity.to_rules,
+        "dot": purity.to_dot,
+    }
+    return writers.get(form, purity.to_svg)(model)
+
+
+def fit(
+    data: Source,
+    /,
+    *,
+    format: Format | None = None,
+    output: Output = None,
+    trees: int | None = None,
+    seed: int = 0,
+    jobs: int = 1,
+    engine: Literal["auto", "plain", "fast"] = "auto",
+    reading: DataFlags = DATA_DEFAULTS,
+    rules: RecipeFlags = RECIPE_DEFAULTS,
+) -> None:
+    """Grow a tree and print it.
+
+    Args:
+        data: A CSV, TSV or ARFF file, - for standard input, or weather, weather-numeric, melon or iris.
+        format: By default text; with -o, json unless the file ends in .txt, .dot or .svg.
+        trees: Grow a random forest of so many trees.
+        seed: The forest's seed.
+        jobs: The processes that grow the forest.
+        engine: Every engine gives the same tree.
+    """
+    rules.one()  # a bad flag is reported before a long read
+    table, form = reading.read(data), format or _format_for(output)
+    recipe = rules.one(table.schema.classes)
+    validation = reading.held_out(rules.validation, table, recipe.regression)
+    with ExitStack() as stack:
+        progress = stack.enter_context(progress_bar("Growing"))
+        model: Model
+        if trees is None:
+            model = purity.fit(
+                table, recipe, validation=validation, engine=engine, progress=progress
+            )
+        else:
+            _check_forest_format(form)
+            if not 1 <= jobs <= 1024:
+                raise PurityError(f"--jobs must be from 1 to 1024, not {jobs}")
+            # Ctrl-C reaches the workers too, and should end them without a traceback.
+            pool = (
+                ProcessPoolExecutor(jobs, initializer=signal, initargs=(SIGINT, SIG_DFL))
+                if jobs > 1
+                else None
+            )
+            executor = pool and stack.enter_context(pool)
+            model = purity.fit_forest(
+                table, recipe, trees=trees, seed=seed, executor=executor, progress=progress
+            )
+    emit(_shown(model, form), output)
+
+
+def show(tree: Source, /, *, format: Format | None = None, output: Output = None) -> None:
+    """Print a saved tree.
+
+    Args:
+        tree: A tree or forest in the json format.
+        format: By default text; with -o, json unless the file ends in .txt, .dot or .svg.
+    """
+    emit(_shown(load_model(tree), format or _format_for(output)), output)
+
+
+def predict(
+    tree: Source,
+    data: Source,
+    /,
+    *,
+    proba: bool = False,
+    output: Output = None,
+    reading: FileFlags = FILE_DEFAULTS,
+) -> None:
+    """Predict each row of a table, as CSV.
+
+    Args:
+        tree: A tree or forest in the json format.
+        data: The rows. Columns are matched by name, and extra ones are ignored.
+        proba: Add the probability of each class.
+    """
+    model = load_model(tree)
+    if proba and not model.schema.classes:
+        raise PurityError("--proba: a regression tree has no classes")
+    columns, count = columns_of(model, read_table(data, reading.encoding), reading.blanks)
+    chances = mixtures_of(model, columns, count).tolist() if proba else None
+    emit(predictions_csv(model.schema, labels_of(model, columns, count), chances), output)
+
+
+def explain(
+    data: Source,
+    /,
+    *,
+    format: Literal["text", "markdown", "html"] | None = None,
+    output: Output = None,
+    node: int | None = None,
+    depth: int | None = None,
+    row: int | None = None,
+    cell: Words = None,
+    reading: DataFlags = DATA_DEFAULTS,
+    rules: RecipeFlags = RECIPE_DEFAULTS,
+) -> None:
+    """Work out the whole calculation, as a textbook would.
+
+    Args:
+        data: A file, -, or a bundled example.
+        format: By default text, or what the -o file's name ends in: .md or .html.
+        node: Only this node of the grown tree. The root is 0.
+        depth: Only the nodes down to this depth. The root's is 0.
+        row: Explain the prediction for this row of the data. The first is 1.
+        cell: COLUMN=VALUE: explain the prediction for a new row. Columns not given are missing.
+    """
+    if sum([node is not None or depth is not None, row is not None, bool(cell)]) > 1:
+        raise PurityError("choose one of --node or --depth, --row and --cell")
+    table = reading.read(data)
+    recipe = rules.one(table.schema.classes)
+    validation = reading.held_out(rules.validation, table, recipe.regression)
+    if row is not None:
+        if not 1 <= row <= len(table):
+            raise PurityError(f"--row must be from 1 to {len(table):,}, not {row}")
+        tree = purity.fit(table, recipe, validation=validation)
+        solution = explain_cells(
+            tree, [column.cells()[row - 1] for column in columns_of(tree, table)[0]]
+        )
+    elif cell:
+        given, names = (
+            dict(assignment(text, "--cell") for text in cell),
+            [a.name for a in table.schema.attributes],
+        )
+        for name in (name for name in given if match_name(name, names) is None):
+            raise PurityError(
+                f"--cell: there is no attribute {name!r}; the attributes are {listed(names)}"
+            )
+        solution = purity.explain_prediction(
+            purity.fit(table, recipe, validation=validation), given
+        )
+    else:
+        solution = purity.explain(table, recipe, node=node, depth=depth, validation=validation)
+    writers = {
+        "markdown": solution.to_markdown,
+        "md": solution.to_markdown,
+        "html": solution.to_html,
+    }
+    emit(writers.get(format or _suffix(output), solution.__str__)(), output)
+
+
+def evaluate(
+    data: Source,
+    /,
+    *,
+    folds: int = 10,
+    seed: int = 0,
+    test: str | None = None,
+    reading: DataFlags = DATA_DEFAULTS,
+    rules: RecipeFlags = RECIPE_DEFAULTS,
+) -> None:
+    """Cross-validate a recipe, or several side by side: --recipe id3,c45,cart.
+
+    Args:
+        data: A file, -, or a bundled example.
+        folds: The number of stratified folds.
+        seed: The seed that deals rows to folds.
+        test: Test one tree on this file instead.
+    """
+    table = reading.read(data)
+    recipes, results = rules.several(table.schema.classes), []
+    held, tested = (
+        reading.held_out(file, table, recipes[0].regression) for file in (rules.validation, test)
+    )
+    for recipe in recipes:
+        with progress_bar("Evaluating") as progress:
+            results.append(
+                purity.evaluate(
+                    table,
+                    recipe,
+                    folds=folds,
+                    seed=seed,
+                    test=tested,
+                    validation=held,
+                    progress=progress,
+                )
+            )
+    method = (
+        f"{folds}-fold cross-validation, seed {seed}"
+        if test is None
+        else "One tree, on the test rows"
+    )
+    emit(f"{method}\n\n{side_by_side(results)}\n")

@@ -1,0 +1,73 @@
+"""The working for one prediction."""
+
+from collections.abc import Iterator, Sequence
+
+from purity.explaining.figures import contents, decimal, figure, result
+from purity.io.numbers import text_of, written
+from purity.show.document import Block, Working
+from purity.show.words import branch_words, label_words
+from purity.spec.data import Attribute, Cell
+from purity.spec.predict import Visit, answer, mixture, onward, verdict, visits
+from purity.spec.surrogates import route
+from purity.spec.tree import Fork, Tree, branch_of
+
+
+def _value(attribute: Attribute, cell: Cell) -> str:
+    if cell is None:
+        return "missing"
+    if attribute.kind == "numeric":
+        return written(cell)
+    return (
+        text_of(attribute.levels[int(cell)])
+        if cell < len(attribute.levels)
+        else "a level not seen in training"
+    )
+
+
+def _at_fork(tree: Tree, fork: Fork, visit: Visit, cells: Sequence[Cell]) -> str:
+    schema, attribute, way = tree.schema, fork.test.attribute, route(fork, cells)
+    words = branch_words(fork.test, schema)
+    fact = f"{schema.attributes[attribute].name} is {_value(schema.attributes[attribute], cells[attribute])}"
+    if way == "every branch":
+        branches = dict(zip(tree.children[visit.position], words, strict=True))
+        parts = (
+            f"{figure(part)} to {branches[child]}"
+            for child, part in onward(tree, visit.position, cells, visit.reach)
+        )
+        return f"{fact}, so the row goes down every branch: {', '.join(parts)}."
+    if way == "stay":
+        return f"{fact}, and neither branch is the larger, so the row stays here."
+    if branch_of(fork.test, cells[attribute]) is None:
+        usable = ((s, branch_of(s.test, cells[s.test.attribute])) for s in fork.surrogates)
+        reasons = (
+            f"by the surrogate {branch_words(s.test, schema)[v]}"
+            for s, v in usable
+            if v is not None
+        )
+        fact += ", and " + next(reasons, "by default")
+    else:
+        fact += ", so"
+    return f"{fact} the row takes {words[way]}." + (
+        " No training row did, so it stays here." if visit.ends else ""
+    )
+
+
+def prediction_working(tree: Tree, cells: Sequence[Cell]) -> Iterator[Block]:
+    """The row's way through the tree, and the mixing of the answers where it ends."""
+    path, mixed = list(visits(tree, cells)), mixture(tree, cells)
+    for visit in path:
+        node = tree.nodes[visit.position]
+        if isinstance(node, Fork):
+            yield f"Node {visit.position}: {_at_fork(tree, node, visit, cells)}"
+        if visit.ends:
+            part = "the row" if visit.reach == 1 else f"{figure(visit.reach)} of the row"
+            yield f"Node {visit.position}: {part} ends here, with {contents(node.tally, tree.schema)}."
+    ends = [(visit.reach, answer(tree.nodes[visit.position].tally)) for visit in path if visit.ends]
+    names = [f"P({text_of(label)})" for label in tree.schema.classes] or ["mean"]
+    lines = []
+    for k, name in enumerate(names):
+        terms = " + ".join(f"{figure(reach)}·{figure(answers[k])}" for reach, answers in ends)
+        value = result(mixed[k]) if tree.schema.classes else decimal(mixed[k])
+        lines.append(f"{name} = {terms} = {value}" if len(ends) > 1 else f"{name} = {value}")
+    yield Working("The answer", tuple(lines))
+    yield f"The tree predicts {label_words(verdict(tree, mixed), tree.schema)}."

@@ -1,0 +1,132 @@
+"""A whole worked solution: growth, then pruning, then the tree."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from attrs import field, frozen
+
+from purity.engine import Engine, problem_of, root_rows, validation_rows
+from purity.explaining.growth import node_working
+from purity.explaining.prediction import prediction_working
+from purity.explaining.pruning import method_words, stage_lines
+from purity.predicting import cells_of
+from purity.show.document import Listing, Section, as_markdown, as_text
+from purity.show.page import as_fragment, as_page
+from purity.show.text import to_text
+from purity.show.words import Place, counted, places, recipe_words
+from purity.spec.data import Cell, Dataset
+from purity.spec.errors import PurityError
+from purity.spec.grow import Step, assemble, steps
+from purity.spec.learn import after, stages
+from purity.spec.recipe import C45, Recipe
+from purity.spec.tree import Tree, unfold
+
+_PATH = 4  # the branches in a node's title
+
+
+@frozen
+class Explanation:
+    """A worked solution, and the tree that it is about. `str` gives it as text."""
+
+    tree: Tree
+    _title: str
+    _sections: tuple[Section, ...] = field(repr=False)
+
+    def __str__(self) -> str:
+        return as_text(self._title, self._sections)
+
+    def to_markdown(self) -> str:
+        """The solution as Markdown."""
+        return as_markdown(self._title, self._sections)
+
+    def to_html(self) -> str:
+        """The solution as one page, with a foldable tree, bars and plots."""
+        return as_page(self._title, self._sections)
+
+    def _repr_html_(self) -> str:
+        return as_fragment(self._title, self._sections)
+
+
+def _titles(where: Sequence[Place]) -> Iterator[str]:
+    path: list[str] = []
+    for place in where:
+        path[place.depth :] = [place.branch]
+        shown = [*(["..."] if place.depth > _PATH else []), *path[max(1, len(path) - _PATH) :]]
+        yield f"Node {place.position}: {' and '.join(shown) or 'the root'}"
+
+
+def _origins(cut_back: Tree, grown: Tree) -> list[int]:
+    """Where each node of a pruned tree was in the grown one."""
+
+    def expand(at: tuple[int, int]) -> tuple[int, list[tuple[int, int]]]:
+        return at[1], list(zip(cut_back.children[at[0]], grown.children[at[1]], strict=False))
+
+    return list(unfold(expand, (0, 0)))
+
+
+def _selection(node: int | None, depth: int | None) -> Callable[[int, int], bool]:
+    if (node or 0) < 0 or (depth or 0) < 0:
+        raise PurityError("a node's number and a depth must be 0 or more")
+    return lambda position, level: node in (None, position) and (depth is None or level <= depth)
+
+
+def explain(
+    data: Dataset,
+    recipe: Recipe = C45,
+    *,
+    node: int | None = None,
+    depth: int | None = None,
+    validation: Dataset | None = None,
+    engine: Engine = "auto",
+) -> Explanation:
+    """The whole calculation, as a textbook would give it.
+
+    `node` selects one node of the grown tree, counted in preorder from 0. `depth` selects
+    the nodes down to that depth; the root's is 0.
+
+    >>> "H(D) = −5/14·log2(5/14) − 9/14·log2(9/14) = 0.940286" in str(explain(weather))
+    True
+    """
+    problem, selected = problem_of(data, recipe), _selection(node, depth)
+    held, root = validation_rows(problem, validation), root_rows(problem, engine)
+    workings = {}
+
+    def noted() -> Iterator[Step]:
+        for position, step in enumerate(steps(root)):
+            if selected(position, step.bud.depth):
+                workings[position] = tuple(node_working(step))
+            yield step
+
+    tree = grown = assemble(root, noted())
+    if not workings:
+        raise PurityError(
+            f"no node is selected: the grown tree has the nodes 0 to {len(grown.nodes) - 1}"
+        )
+    where = list(places(grown))
+    sections = [
+        Section(title, workings[place.position], place.depth)
+        for place, title in zip(where, _titles(where), strict=True)
+        if place.position in workings
+    ]
+    for stage in stages(grown):
+        origins, (title, rule) = _origins(tree, grown), method_words(stage, tree)
+        decided = ((origins[at], line) for at, line in stage_lines(stage, tree, root, held))
+        lines = [f"Node {origin}: {line}" for origin, line in decided if origin in workings]
+        sections += [Section(title, (rule, *lines))] if lines else []
+        tree = after(stage, tree, root, held)
+    if node is None and depth is None:
+        sections.append(Section("The tree", (Listing(tuple(to_text(tree).splitlines())),)))
+    title = f"Predicting {data.schema.target} from {counted(root.count, 'row')}, by {recipe_words(recipe)}"
+    return Explanation(tree, title, tuple(sections))
+
+
+def explain_cells(tree: Tree, cells: Sequence[Cell]) -> Explanation:
+    """`explain_prediction`, for a row that has been read."""
+    section = Section("The way through the tree", tuple(prediction_working(tree, cells)))
+    return Explanation(tree, f"Predicting {tree.schema.target} for one row", (section,))
+
+
+def explain_prediction(tree: Tree, row: Mapping[str, object]) -> Explanation:
+    """A row's way through a tree, and the arithmetic of its prediction."""
+    if not isinstance(tree, Tree):
+        raise PurityError(f"expected a tree, not a {type(tree).__name__}")
+    return explain_cells(tree, cells_of(tree, row))

@@ -1,0 +1,106 @@
+"""Growing a random forest, anywhere that an executor reaches."""
+
+import math
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from fractions import Fraction
+from functools import partial
+
+from purity.engine import Outcome, Progress, outcomes_of, problem_of, root_rows, take
+from purity.predicting import mixtures_of
+from purity.spec.data import Dataset
+from purity.spec.errors import PurityError
+from purity.spec.forest import Forest, bootstrap, draws, stream
+from purity.spec.grow import assemble, steps
+from purity.spec.learn import finish, needs_validation
+from purity.spec.numbers import Rational, exact
+from purity.spec.problem import Problem
+from purity.spec.recipe import CART, Recipe
+from purity.spec.tree import Tree
+
+MAX_TREES = 100_000
+
+
+def _bag(rows: Sequence[int], seed: int, number: int) -> list[int]:
+    return sorted(bootstrap(rows, stream(seed, f"rows of tree {number}")).elements())
+
+
+def _grow(
+    data: Dataset, recipe: Recipe, rows: Sequence[int], size: int, seed: int, number: int
+) -> Tree:
+    root = root_rows(problem_of(take(data, _bag(rows, seed, number)), recipe))
+    random = stream(seed, f"attributes of tree {number}")
+    grown = steps(root, lambda: draws(root.problem.attributes, size, random))
+    return finish(assemble(root, grown), root)
+
+
+def _out_of_bag_error(
+    problem: Problem, trees: Sequence[Tree], counted: Sequence[Outcome], seed: int
+) -> Rational | None:
+    """The error when each row is predicted by just the trees that did not see it."""
+    import numpy as np  # noqa: PLC0415 - slow to import
+
+    from purity.fast.predict import settle  # noqa: PLC0415 - loads NumPy
+
+    data, rows = problem.data, [row.row for row in counted]
+    voting = np.ones((len(trees), len(data)), bool)
+    sums = np.zeros((len(data), len(problem.schema.classes) or 1))
+    for number, (tree, votes) in enumerate(zip(trees, voting, strict=True)):
+        votes[_bag(rows, seed, number)] = False
+        sums[votes] += mixtures_of(tree, data.columns, len(data))[votes] / len(trees)
+    voters = voting.sum(axis=0)
+    tested = [row for row in counted if voters[row.row]]
+    if not tested:
+        return None
+    at = np.array([row.row for row in tested])
+    mixed = sums[at] * (len(trees) / voters[at, None])
+    if problem.recipe.regression:
+        guesses = map(exact, mixed[:, 0].tolist())
+        losses = [(guess - row.target) ** 2 for guess, row in zip(guesses, tested, strict=True)]
+    else:
+        verdicts, which = settle(trees, data.columns, at, mixed, voting)
+        losses = [
+            int(verdicts[i] != row.target) for i, row in zip(which.tolist(), tested, strict=True)
+        ]
+    loss = sum(row.weight * loss for row, loss in zip(tested, losses, strict=True))
+    return Fraction(loss, sum(row.weight for row in tested))
+
+
+def fit_forest(
+    data: Dataset,
+    recipe: Recipe = CART,
+    *,
+    trees: int = 100,
+    seed: int = 0,
+    attributes_per_node: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Forest:
+    """A random forest. It depends on the data, the recipe and the seed, and not on the executor.
+
+    Of p attributes, each node tries √p by default, or p/3 in regression.
+
+    >>> len(fit_forest(weather, trees=3).trees)
+    3
+    """
+    problem = problem_of(data, recipe)
+    count = len(data.columns)
+    usual = max(1, count // 3 if recipe.regression else math.isqrt(count))
+    size = usual if attributes_per_node is None else attributes_per_node
+    if not 1 <= trees <= MAX_TREES:
+        raise PurityError(f"a forest has from 1 to {MAX_TREES:,} trees, not {trees}")
+    if not 1 <= size <= max(count, 1):
+        raise PurityError(f"the attributes at each node must number from 1 to {count}, not {size}")
+    if needs_validation(recipe):
+        raise PurityError("a forest's trees cannot be pruned by a validation set")
+    rows = root_rows(problem).positions()
+    grown: list[Tree] = []
+    for tree in (executor.map if executor else map)(
+        partial(_grow, data, recipe, rows, size, seed), range(trees)
+    ):
+        grown.append(tree)
+        if progress:
+            progress(len(grown) / trees)
+    learnt = set(rows)
+    counted = [row for row in outcomes_of(problem) if row.row in learnt]
+    return Forest(tuple(grown), seed, size, _out_of_bag_error(problem, grown, counted, seed))

@@ -1,0 +1,266 @@
+"""The hunt: run a learner on many small hard tables, and find the smallest that it gets wrong."""
+
+import hashlib
+import json
+import math
+import time
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from itertools import count, islice
+from pathlib import Path
+from typing import Literal, TypedDict, Unpack
+
+from attrs import field, frozen
+
+from purity.engine import Progress, problem_of, root_rows
+from purity.io.datasets import dataset
+from purity.io.files import Source, make_folder, write_text
+from purity.oracle.audit import TOLERANCE, audit, audit_claims
+from purity.oracle.claims import Vocabulary
+from purity.oracle.learners import Columns, Learner, LearnerError, Trouble, answer_of, as_csv
+from purity.oracle.readers import from_nested
+from purity.oracle.report import Report
+from purity.oracle.shrink import shrink, size
+from purity.show.words import counted, recipe_words, visible
+from purity.spec.errors import Notice, PurityError
+from purity.spec.learn import needs_validation
+from purity.spec.recipe import Recipe
+
+TABLES, SECONDS, TIMEOUT = 1_000, 60.0, 10.0
+_SEARCH = 1_000  # a table that needs a longer search through ties is passed over
+_BATCH = 25
+# Rows, and the fewest attributes. Tiny tables come first. The gain ratio needs three
+# attributes, and pruning leaves nothing of a tree unless there are many rows.
+_SHAPES = ((2, 5, 1), (4, 8, 3), (5, 8, 2), (9, 16, 3), (6, 8, 3), (17, 32, 2), (33, 60, 1))
+_SMALL = 5  # rows; the hunt looks on for a better start if a table will not shrink to this
+_STARTS = 4
+
+
+@frozen
+class Counterexample:
+    """A table as CSV, what went wrong on it, and the learner's tree if it gave one."""
+
+    kind: Literal["wrong"] | Trouble
+    table: str
+    rows: int
+    detail: str = ""
+    tree: str = field(default="", repr=False)  # as JSON
+    report: Report | None = None
+
+    def __str__(self) -> str:
+        tree = [f"The learner's tree: {visible(self.tree)}"] if self.tree else []
+        finding = (
+            str(self.report)
+            if self.report is not None
+            else visible(f"{self.kind.upper()}: {self.detail}")
+        )
+        heading = f"The smallest table found has {counted(self.rows, 'row')}:"
+        return "\n\n".join([heading, self.table.rstrip(), *tree, finding])
+
+    def save(self, folder: Source) -> Path:
+        """Write the table, the tree and the finding under one new name. Returns the table's path."""
+        stem = make_folder(folder) / hashlib.sha256(str(self).encode()).hexdigest()[:8]
+        for suffix, text in ((".csv", self.table), (".json", self.tree), (".txt", str(self))):
+            if text:
+                write_text(stem.with_suffix(suffix), text.rstrip("\n") + "\n")
+        return stem.with_suffix(".csv")
+
+
+@frozen
+class Hunt:
+    """The result of a hunt. It is true if no fault was found."""
+
+    recipe: Recipe = field(repr=recipe_words)
+    tables: int  # that were tried, apart from those for shrinking
+    undecided: int  # of those, how many the audit could not settle
+    counterexample: Counterexample | None
+
+    def __bool__(self) -> bool:
+        return self.counterexample is None
+
+    def __str__(self) -> str:
+        if self.counterexample is not None:
+            return str(self.counterexample)
+        doubt = f" The audit could not decide {self.undecided:,} of them." if self.undecided else ""
+        return visible(
+            f"No fault under {recipe_words(self.recipe)} in {counted(self.tables, 'table')}.{doubt}"
+        )
+
+
+def _tables(seed: int, kinds: Mapping[str, bool]) -> Iterator[Columns]:
+    import hypothesis as h  # noqa: PLC0415 - slow to import
+
+    from purity.strategies import tables  # noqa: PLC0415 - loads Hypothesis
+
+    quiet = h.settings(
+        max_examples=_BATCH,
+        database=None,
+        deadline=None,
+        phases=[h.Phase.generate],
+        derandomize=False,
+        suppress_health_check=list(h.HealthCheck),
+        verbosity=h.Verbosity.quiet,
+    )
+    batch: list[Columns] = []
+
+    def keep(table: Columns) -> None:
+        batch.append(table)
+
+    for turn in count():
+        low, high, width = _SHAPES[turn % len(_SHAPES)]
+        strategy = tables(min_rows=low, max_rows=high, min_attributes=width, **kinds)
+        h.seed(f"{seed}/{turn}")(quiet(h.given(strategy)(lambda table: keep(table))))()
+        yield from batch
+        batch.clear()
+
+
+class _Trials:
+    """The learner's result on each table, found once."""
+
+    def __init__(
+        self, learner: Learner, recipe: Recipe, timeout: float, tolerance: float | Fraction
+    ) -> None:
+        self.learner, self.recipe, self.timeout, self.tolerance = (
+            learner,
+            recipe,
+            timeout,
+            tolerance,
+        )
+        self.seen: dict[str, Counterexample | Literal["right", "undecided", "unfit"]] = {}
+
+    def __call__(self, table: Columns) -> Counterexample | Literal["right", "undecided", "unfit"]:
+        if (text := as_csv(table)) not in self.seen:
+            self.seen[text] = self.run(table, suggest=False)
+        return self.seen[text]
+
+    def run(
+        self, table: Columns, suggest: bool
+    ) -> Counterexample | Literal["right", "undecided", "unfit"]:
+        data, text = dataset(table), as_csv(table)
+        if any(all(cell is None for cell in cells) for cells in table.values()):
+            return "unfit"  # nobody could tell such a column's type
+        root_rows(problem_of(data, self.recipe))  # an error here is not the learner's
+        try:
+            tree = answer_of(self.learner, table, self.timeout)
+        except LearnerError as error:
+            return Counterexample(error.kind, text, len(data), str(error))
+        try:
+            options = {"tolerance": self.tolerance, "search": _SEARCH, "suggest": suggest}
+            if hasattr(tree, "schema") or hasattr(tree, "tree_"):
+                report = audit(tree, data, self.recipe, **options)  # type: ignore[arg-type]
+            else:
+                claims = from_nested(tree, Vocabulary(data.schema, self.recipe.regression))
+                report = audit_claims(claims, data, self.recipe, **options)  # type: ignore[arg-type]
+        except PurityError as error:
+            return Counterexample("unreadable", text, len(data), str(error))
+        if report.verdict != "wrong":
+            return "right" if report.conforms else "undecided"
+        return Counterexample("wrong", text, len(data), "", _as_json(tree), report)
+
+    def fails_like(self, model: Counterexample) -> Callable[[Columns], bool]:
+        return lambda table: (
+            isinstance(found := self(table), Counterexample) and found.kind == model.kind
+        )
+
+
+def _as_json(tree: object) -> str:
+    if not isinstance(tree, Mapping | str | float | int):
+        return ""
+    try:
+        return json.dumps(tree, ensure_ascii=False, default=str)
+    except TypeError:  # a key that JSON cannot hold, such as a NumPy integer
+        return ""
+
+
+def hunt(
+    learner: Learner,
+    recipe: Recipe,
+    *,
+    numeric: bool = True,
+    categorical: bool = True,
+    missing: bool = True,
+    extremes: bool = True,
+    seed: int = 0,
+    tables: int = TABLES,
+    seconds: float = SECONDS,
+    timeout: float = TIMEOUT,
+    tolerance: float | Fraction = TOLERANCE,
+    progress: Progress | None = None,
+) -> Hunt:
+    """Look for the smallest table on which a learner breaks the recipe, crashes or hangs.
+
+    A function gets a list of row dicts, with the class last as "y" and None for a missing cell,
+    and returns a nested tree. A command gets CSV on standard input and prints that tree as JSON.
+
+    The four flags say what the tables may hold. The search ends after so many `tables` or
+    `seconds`, and shrinking may take as long again. `timeout` is for one run of the learner.
+    """
+    if not isinstance(recipe, Recipe) or needs_validation(recipe):
+        raise PurityError("a hunt needs a Recipe, and one that uses no validation set")
+    if not (tables > 0 and seconds > 0 and 0 < timeout < 10**6 and 0 <= tolerance < 1):
+        raise PurityError(
+            "tables, seconds and timeout must be above 0, and the tolerance from 0 to below 1"
+        )
+    kinds = {
+        "numeric": numeric,
+        "categorical": categorical,
+        "missing": missing,
+        "extremes": extremes,
+    }
+    trials, began = _Trials(learner, recipe, timeout, tolerance), time.monotonic()
+    outcomes: Counter[object] = Counter()
+    shrunk: list[Columns] = []
+
+    def spent() -> float:
+        return (time.monotonic() - began) / seconds
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", Notice)
+        for tried, table in enumerate(
+            islice(_tables(seed, {**kinds, "regression": recipe.regression}), tables), 1
+        ):
+            outcomes[found if isinstance(found := trials(table), str) else "fault"] += 1
+            if isinstance(found, Counterexample):
+                shrunk.append(shrink(table, trials.fails_like(found), lambda: spent() < 2))
+            if progress:
+                progress(min(1, max(tried / tables, spent())))
+            smallest = min((len(table["y"]) for table in shrunk), default=math.inf)
+            if (
+                smallest <= _SMALL
+                or len(shrunk) >= _STARTS
+                or (spent() > 1 and set(outcomes) != {"unfit"})
+            ):
+                break
+        best = _explained(trials, min(shrunk, key=size)) if shrunk else None
+    return Hunt(recipe, outcomes.total() - outcomes["unfit"], outcomes["undecided"], best)
+
+
+def _explained(trials: _Trials, table: Columns) -> Counterexample:
+    """The failure on a table, with the changes of recipe that would excuse it."""
+    found = trials(table)
+    assert isinstance(found, Counterexample)
+    again = trials.run(table, suggest=True) if found.kind == "wrong" else found
+    return again if isinstance(again, Counterexample) else found  # a learner may be random
+
+
+class HuntOptions(TypedDict, total=False):
+    """The keywords of `hunt`."""
+
+    numeric: bool
+    categorical: bool
+    missing: bool
+    extremes: bool
+    seed: int
+    tables: int
+    seconds: float
+    timeout: float
+    tolerance: float | Fraction
+
+
+def assert_conforms(learner: Learner, recipe: Recipe, **options: Unpack[HuntOptions]) -> None:
+    """`hunt`, for a test: raise AssertionError with the smallest table and its finding."""
+    __tracebackhide__ = True  # pytest then shows the caller's line
+    if not (found := hunt(learner, recipe, **options)):
+        raise AssertionError(str(found))

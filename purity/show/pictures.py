@@ -1,0 +1,97 @@
+"""Trees as DOT, as SVG, and in a notebook."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from purity.show.text import to_text
+from purity.show.words import fork_words, label_words, visible, weight_words
+from purity.spec.errors import PurityError
+from purity.spec.tree import Fork, Node, Tree, children_of
+
+MAX_DRAWN = 5_000  # nodes in an SVG: Graphviz takes minutes over more, and nobody could read it
+_NOTEBOOK_NODES = 300  # a larger tree is shown as text
+_CLASS_FILLS = ("#d6e8ff", "#ffe2c2", "#d3f0d0", "#ecdcf7", "#fff1b8", "#ffd6e3", "#cdeeee")
+
+
+class Box(NamedTuple):
+    """A node to draw, with the words on each edge below it."""
+
+    lines: tuple[str, ...]
+    edges: tuple[str, ...] = ()
+    fill: str = "white"
+
+    @property
+    def branches(self) -> int:
+        """The number of children."""
+        return len(self.edges)
+
+
+def dot_of(boxes: Sequence[Box]) -> str:
+    """Boxes in preorder, in Graphviz's language."""
+    import graphviz  # noqa: PLC0415 - only pictures need it
+
+    def label(*lines: str) -> object:
+        # Graphviz would read \N as an escape, &lt; as an entity, and <b> as markup.
+        escaped = (graphviz.escape(visible(line).replace("&", "&amp;")) for line in lines)
+        return graphviz.nohtml("\\n".join(escaped))
+
+    font = {"fontname": "Helvetica,Arial,sans-serif", "fontsize": "11"}
+    graph = graphviz.Digraph(
+        "tree", graph_attr={"ordering": "out"}, node_attr={"shape": "box", **font}, edge_attr=font
+    )
+    for position, (box, children) in enumerate(zip(boxes, children_of(boxes), strict=True)):
+        style = "filled" if children else "filled,rounded"
+        graph.node(str(position), label(*box.lines), style=style, fillcolor=box.fill)
+        for child, words in zip(children, box.edges, strict=True):
+            graph.edge(str(position), str(child), label(f" {words} "))
+    return str(graph.source)
+
+
+def svg_of(dot: str) -> str:
+    """What Graphviz draws from DOT."""
+    import graphviz  # noqa: PLC0415 - only pictures need it
+
+    if dot.count("\n") > 2 * MAX_DRAWN + 4:  # a line for each node and each edge
+        raise PurityError(
+            f"an SVG is limited to {MAX_DRAWN:,} nodes; use --max-depth, or --format dot"
+        )
+    try:
+        return str(graphviz.pipe_string("dot", "svg", dot, encoding="utf-8", quiet=True))
+    except graphviz.ExecutableNotFound:
+        raise PurityError(
+            "SVG needs Graphviz's dot program; install Graphviz, or use --format dot"
+        ) from None
+    except graphviz.CalledProcessError as error:
+        raise PurityError(
+            f"Graphviz could not draw the tree: {' '.join(error.stderr.split())}"
+        ) from None
+
+
+def to_dot(tree: Tree) -> str:
+    """The tree in Graphviz's language."""
+    schema = tree.schema
+
+    def box(node: Node) -> Box:
+        if isinstance(node, Fork):
+            name = schema.attributes[node.test.attribute].name
+            words = fork_words(node, schema, tree.recipe)
+            return Box((name,), tuple(branch.removeprefix(name + " ") for branch in words))
+        fill = _CLASS_FILLS[int(node.label) % len(_CLASS_FILLS) if schema.classes else 0]
+        return Box((label_words(node.label, schema), weight_words(node)), (), fill)
+
+    return dot_of([box(node) for node in tree.nodes])
+
+
+def to_svg(tree: Tree) -> str:
+    """The tree drawn by Graphviz, which must be installed."""
+    return svg_of(to_dot(tree))
+
+
+def for_notebook(tree: Tree, **_: object) -> dict[str, str]:
+    """What Jupyter shows: a picture if one can be drawn and read, and the text."""
+    bundle = {"text/plain": to_text(tree)}
+    if len(tree.nodes) <= _NOTEBOOK_NODES:
+        with suppress(PurityError):
+            bundle["image/svg+xml"] = to_svg(tree)
+    return bundle

@@ -1,0 +1,155 @@
+"""purity's trees as scikit-learn estimators. This module needs scikit-learn."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any, Self, TypeAlias, cast
+
+import numpy as np
+from attrs import evolve
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import check_array, check_consistent_length, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from purity.fitting import fit, importances
+from purity.io.datasets import build
+from purity.io.frames import TableLike, as_label, series_of, table_of
+from purity.io.table import Series, Table
+from purity.predicting import columns_of, mixtures_of, verdicts_of
+from purity.spec.errors import PurityError
+from purity.spec.recipe import Pruning, Recipe, recipe_named
+from purity.spec.tree import Tree
+
+__all__ = ["TreeClassifier", "TreeRegressor"]
+
+Features: TypeAlias = TableLike | ArrayLike
+
+
+class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
+    tree_: Tree
+
+    def __init__(
+        self,
+        recipe: Recipe | str = "cart",
+        *,
+        max_depth: int | None = None,
+        min_split: float | Fraction | None = None,
+        min_leaf: float | Fraction | None = None,
+        min_gain: float | Fraction | None = None,
+        prune: Pruning | None = None,
+        alpha: float | Fraction | None = None,
+    ) -> None:
+        self.recipe = recipe
+        self.max_depth = max_depth
+        self.min_split = min_split
+        self.min_leaf = min_leaf
+        self.min_gain = min_gain
+        self.prune = prune
+        self.alpha = alpha
+
+    def __sklearn_tags__(self) -> object:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _recipe(self, regression: bool) -> Recipe:
+        given = self.get_params(deep=False)
+        base = given.pop("recipe")
+        changes: dict[str, Any] = {
+            name: as_label(value) for name, value in given.items() if value is not None
+        }
+        if "alpha" in changes:
+            changes.setdefault("prune", "cost-complexity")
+        return evolve(
+            base if isinstance(base, Recipe) else recipe_named(base),
+            regression=regression,
+            **changes,
+        )
+
+    def _table(self, x: Any, *extra: Series) -> Table:
+        """The columns. As everywhere in scikit-learn, they are matched by position."""
+        if not hasattr(x, "columns"):
+            x = np.array(x, object) if isinstance(x, list | tuple) else x
+            x = check_array(x, dtype=None, ensure_all_finite=False)
+        validate_data(self, x, skip_check_array=True, reset=bool(extra))
+        table = table_of(x, None, extra)
+        names = () if extra else (attribute.name for attribute in self.tree_.schema.attributes)
+        renamed = [s._replace(name=name) for s, name in zip(table.series, names, strict=False)]
+        return table if extra else evolve(table, series=renamed)
+
+    def _fit(
+        self,
+        x: Features,
+        target: Series,
+        weights: Iterable[object] | ArrayLike | None,
+        regression: bool,
+    ) -> Self:
+        extra = [target]
+        if weights is not None:
+            if not np.any(
+                array := check_array(weights, ensure_2d=False, input_name="sample_weight")
+            ):
+                raise PurityError("every sample weight is zero")
+            extra.append(series_of("weight", array))
+        table = self._table(x, *extra)
+        goal, *weight = (series.name for series in table.series[-len(extra) :])
+        self.tree_ = fit(
+            build(table, goal, weight=next(iter(weight), None)), self._recipe(regression)
+        )
+        return self
+
+    def _target(self, x: Features, y: object) -> Any:
+        if y is None:
+            raise PurityError("this estimator requires y to be passed, but the target y is None")
+        y = check_array(column_or_1d(y, warn=True), dtype=None, ensure_2d=False, input_name="y")
+        check_consistent_length(x, y)
+        return y
+
+    def _mixtures(self, x: Features) -> NDArray[np.float64]:
+        check_is_fitted(self)
+        return mixtures_of(self.tree_, *columns_of(self.tree_, self._table(x)))
+
+    @property
+    def feature_importances_(self) -> NDArray[np.float64]:
+        """Each column's share of the impurity that the tree's tests remove."""
+        check_is_fitted(self)
+        return np.array(list(importances(self.tree_).values()))
+
+
+class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
+    """A classification tree by any recipe. The other parameters, if set, override the recipe's.
+
+    The fitted `purity.Tree` is `tree_`. A tied majority goes to the first class in sorted order.
+    """
+
+    def fit(self, X: Features, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Grow the tree. Columns may hold text and gaps."""
+        labels = self._target(X, y)
+        check_classification_targets(labels)
+        self.classes_: NDArray[np.generic] = np.unique(labels)
+        levels = cast("tuple[str, ...]", tuple(map(as_label, self.classes_)))
+        target = series_of("y", labels.tolist())._replace(kind="categorical", levels=levels)
+        return self._fit(X, target, sample_weight, regression=False)
+
+    def predict(self, X: Features) -> NDArray[np.generic]:
+        """The class of each row."""
+        check_is_fitted(self)
+        verdicts = verdicts_of(self.tree_, *columns_of(self.tree_, self._table(X)))
+        return self.classes_[np.array(verdicts, np.intp)]
+
+    def predict_proba(self, X: Features) -> NDArray[np.float64]:
+        """The probability of each of `classes_`, for each row."""
+        return self._mixtures(X)
+
+
+class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
+    """A regression tree by any recipe that can regress. The fitted `purity.Tree` is `tree_`."""
+
+    def fit(self, X: Features, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Grow the tree. Columns may hold text and gaps."""
+        return self._fit(X, series_of("y", self._target(X, y)), sample_weight, regression=True)
+
+    def predict(self, X: Features) -> NDArray[np.float64]:
+        """The predicted number for each row."""
+        return self._mixtures(X)[:, 0]
