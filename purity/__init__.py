@@ -8,6 +8,8 @@
 from purity.evaluating import Evaluation, evaluate
 from purity.explaining.solution import Explanation, explain, explain_prediction
 from purity.fitting import (
+    CpRow,
+    cp_table,
     fit,
     importances,
     prune_cost_complexity,
@@ -74,6 +76,7 @@ __all__ = [
     "Attribute",
     "Bits",
     "Counterexample",
+    "CpRow",
     "Dataset",
     "Evaluation",
     "Explanation",
@@ -102,6 +105,7 @@ __all__ = [
     "assert_conforms",
     "audit",
     "conditional_entropy",
+    "cp_table",
     "dataset",
     "distribution",
     "entropy",

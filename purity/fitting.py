@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import reduce
 from operator import add
+from typing import NamedTuple
 
 from attrs import evolve
 
@@ -128,6 +129,29 @@ def pruning_path(tree: Tree, *, cost: Cost | None = None) -> tuple[PathStep, ...
     """The weakest-link sequence, with exact α, from α = 0 to a single leaf."""
     return tuple(
         weakest_links(evolve(tree, recipe=evolve(tree.recipe, cost=cost or tree.recipe.cost)))
+    )
+
+
+class CpRow(NamedTuple):
+    """A row of rpart's cp table: α and the risk, each as a share of the root's risk."""
+
+    cp: Real
+    splits: int  # leaves − 1
+    relative_error: Real
+
+
+def cp_table(tree: Tree) -> tuple[CpRow, ...]:
+    """`pruning_path` as rpart lists it, from the root alone to the whole tree.
+
+    >>> stump = fit(weather, evolve(purity.ID3, max_depth=1))  # 4 errors, and the root has 5
+    >>> [(str(row.cp), row.splits, str(row.relative_error)) for row in cp_table(stump)]
+    [('1/10', 0, '1'), ('0', 2, '4/5')]
+    """
+    path, least = pruning_path(tree), tree.recipe.alpha if tree.recipe.relative_alpha else 0
+    root = path[-1].cost or 1
+    return tuple(
+        CpRow(step.alpha / root if step.alpha else least, step.leaves - 1, step.cost / root)
+        for step in reversed(path)
     )
 
 

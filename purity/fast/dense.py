@@ -56,7 +56,6 @@ def _sorted(sample: Sample, attributes: Sequence[int], classes: Ints, bits: int)
 
 def _gains(counts: Sequence[Ints], totals: Sequence[int], by_gini: bool) -> Floats:
     """The gain of a cut after each row, from the running count of each class but the last."""
-    gains: Floats
     size = sum(totals)
     below = np.arange(1.0, size)
     if by_gini:
@@ -72,14 +71,14 @@ def _gains(counts: Sequence[Ints], totals: Sequence[int], by_gini: bool) -> Floa
         for gap in gaps:
             gains += np.square(gap, out=gap)
         gains /= below * below[::-1]
-        return gains
+        return np.asarray(gains)
     table = x_log_x(np.arange(size + 1) / size)
     gains = np.zeros(counts[0].shape) - (table[1:-1] + table[-2:0:-1] + table[list(totals)].sum())
     for count, total in zip(
         [*counts, below.astype(np.intp) - np.add.reduce(counts)], totals, strict=True
     ):
         gains += table.take(count) + table.take(total - count)
-    return gains
+    return np.asarray(gains)
 
 
 def offers(

@@ -170,14 +170,13 @@ class Screen:
 
     def cost(self, tallies: Floats, weight: Floats) -> Floats:
         """Weight × impurity over the node's weight, less a term that every gain cancels."""
-        cost: Floats
         if self.recipe.regression:
             cost = tallies[1] * tallies[1] / (np.maximum(weight, 1e-300) * -self.total)
         elif self.recipe.criterion == "gini":
             cost = np.add.reduce(tallies * tallies) / (np.maximum(weight, 1e-300) * -self.total)
         else:
             cost = x_log_x(weight / self.total) - np.add.reduce(x_log_x(tallies / self.total))
-        return cost
+        return np.asarray(cost)
 
     def error(self, branches: int) -> float:
         """The bound on the error of a gain."""

@@ -23,7 +23,8 @@ class ArrayLike(Protocol):
     def shape(self) -> tuple[int, ...]: ...
 
 
-TableLike: TypeAlias = Mapping[str, Iterable[object]] | Iterable[Mapping[str, object]] | ArrayLike
+# A type checker gives a dict of unlike columns the type dict[str, object].
+TableLike: TypeAlias = Mapping[str, object] | Iterable[Mapping[str, object]] | ArrayLike
 
 SOURCE = "the data"
 
@@ -71,7 +72,7 @@ def _from_array(name: str, array: Any) -> Series:
 
 
 def _from_narwhals(name: str, column: Any) -> Series:
-    import narwhals as nw  # noqa: PLC0415 - only data frames need it
+    import narwhals.stable.v2 as nw  # noqa: PLC0415 - only data frames need it
 
     dtype = column.dtype
     if dtype.is_float() or (dtype.is_integer() and not column.null_count()):
@@ -95,7 +96,7 @@ def series_of(name: str, values: object) -> Series:
     if library == "numpy":
         return _from_array(name, values)
     if library in ("pandas", "polars", "pyarrow"):
-        import narwhals as nw  # noqa: PLC0415 - only data frames need it
+        import narwhals.stable.v2 as nw  # noqa: PLC0415 - only data frames need it
 
         column = nw.from_native(values, series_only=True, pass_through=True)
         if isinstance(column, nw.Series):
@@ -130,7 +131,7 @@ def _columns(data: object, names: Sequence[str] | None) -> list[Series]:
             for i in range(array.shape[1])
         ]
     if hasattr(data, "columns"):
-        import narwhals as nw  # noqa: PLC0415 - only data frames need it
+        import narwhals.stable.v2 as nw  # noqa: PLC0415 - only data frames need it
 
         try:
             frame = nw.from_native(cast("Any", data), eager_only=True)

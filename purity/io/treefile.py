@@ -103,6 +103,11 @@ def _converter() -> "Converter":
         converter.register_structure_hook(kind, _of_type(kind))
     hooks(Rational, _write_rational, _read_rational)
     hooks(
+        Rational | None,
+        lambda number: None if number is None else _write_rational(number),
+        lambda text: None if text is None else _read_rational(text),
+    )
+    hooks(
         Label,
         lambda v: {"fraction": _write_rational(v)} if isinstance(v, Fraction) else v,
         _read_label,

@@ -27,6 +27,7 @@ Sign: TypeAlias = Literal["<=", "<", ">", ">="]
 COMPARE = {"<=": operator.le, "<": operator.lt, ">": operator.gt, ">=": operator.ge}
 BEYOND = 2**1100  # stands for infinity: no cell is as great
 
+_LEAST_DOUBLE = Fraction(1, 2**1074)
 _KEY = re.compile(r"\s*(<=|>=|==|!=|<|>|=|not in\b|in\b)\s*(.*?)\s*", re.DOTALL)
 
 
@@ -163,7 +164,7 @@ class Vocabulary:
                 raise PurityError(
                     f"a leaf of a regression tree must be a number, not {listed([label])}"
                 )
-            return Stated(number, abs(Fraction(number, 2**52)))
+            return Stated(number, abs(Fraction(number, 2**52)) + _LEAST_DOUBLE)
         if (position := self.classes(label)) is None:
             hint = "" if isinstance(label, str) else "; for a regression tree, use --regression"
             raise PurityError(

@@ -8,11 +8,12 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import reduce
 
 from purity.spec.bits import Bits, log2
 from purity.spec.data import Attribute
 from purity.spec.impurity import branch_weights, entropy
-from purity.spec.numbers import Rational, exact, first_best, midpoint
+from purity.spec.numbers import Rational, exact, midpoint
 from purity.spec.problem import Problem
 from purity.spec.recipe import Recipe
 from purity.spec.tally import Moments, Tally, weight_of
@@ -27,8 +28,8 @@ LENIENCE = Fraction(
 def cut_minimum(known: Rational, classes: int, min_leaf: Rational) -> Rational:
     """The weight that a cut needs on each side: a tenth of the weight per class, from M to 25.
 
-    >>> [cut_minimum(known, 2, min_leaf=2) for known in (10, 100, 1000)]
-    [2, Fraction(5, 1), 25]
+    >>> [int(cut_minimum(known, 2, min_leaf=2)) for known in (10, 100, 1000)]
+    [2, 5, 25]
     """
     tenth = Fraction(known, 10 * classes)
     return min_leaf if tenth <= min_leaf else min(tenth, Fraction(25))
@@ -69,7 +70,8 @@ def many_valued(attributes: Sequence[Attribute], rows: int) -> frozenset[int]:
 def training_value(problem: Problem, attribute: int, low: Rational, high: Rational) -> Rational:
     """The greatest value in the whole training set that does not pass the midpoint.
 
-    Values within the tolerance of each other are scanned in row order, like scores.
+    A later row's value must pass the holder by more than the tolerance. Data with six decimals
+    falls just on that edge, so it matters that J48 holds the values as doubles.
     """
     column, keys = problem.data.columns[attribute], problem.distinct_keys[attribute]
     tolerance = problem.recipe.tolerance
@@ -78,7 +80,10 @@ def training_value(problem: Problem, attribute: int, low: Rational, high: Ration
     while start and column.cell(keys[start][0]) - column.cell(keys[start - 1][0]) <= tolerance:
         start -= 1
     in_row_order = sorted(keys[start : end + 1], key=lambda entry: entry[1])
-    value = first_best((column.cell(key) for key, _ in in_row_order), lambda cell: cell, tolerance)
+    value = reduce(
+        lambda held, cell: cell if float(cell) - float(held) > float(tolerance) else held,
+        (column.cell(key) for key, _ in in_row_order),
+    )
     # The test must still part the two neighbours, or the tree would grow for ever.
     return value if low < value + tolerance <= high or low <= value < high - tolerance else low
 
@@ -137,7 +142,7 @@ def side_with_more_rows(counts: Sequence[int]) -> int | None:
 
 # rpart
 
-MIN_SURROGATE_ROWS = 2  # on each side
+MIN_SURROGATE_ROWS = 2  # on each side of a cut
 
 
 def right_side(table: Sequence[Tally]) -> int:

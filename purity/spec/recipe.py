@@ -3,8 +3,8 @@
 There is one grower. The named recipes below are values, and no code asks which it has.
 
 >>> from attrs import evolve
->>> evolve(CART, max_depth=3).max_depth
-3
+>>> evolve(ID3, criterion="gini", max_depth=3)
+Recipe(criterion='gini', max_depth=3)
 """
 
 import math
@@ -35,7 +35,7 @@ def _listed(items: Iterable[Label]) -> tuple[Label, ...]:
     return (items,) if isinstance(items, str) else tuple(items)
 
 
-@frozen(kw_only=True)
+@frozen(kw_only=True, repr=False)
 class Recipe:
     """The choices of a tree learner. The defaults are ID3's."""
 
@@ -94,6 +94,10 @@ class Recipe:
     relative_alpha: bool = False
     cautious_surrogates: bool = False
     drop_blank_rows: bool = False
+
+    def __repr__(self) -> str:
+        values = ((choice, getattr(self, choice.name)) for choice in fields(Recipe))
+        return f"Recipe({', '.join(f'{c.name}={v!r}' for c, v in values if v != c.default)})"
 
     def __attrs_post_init__(self) -> None:
         for choice in fields(Recipe):

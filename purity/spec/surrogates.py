@@ -69,15 +69,11 @@ def stand_ins_of(
     problem: Problem, attribute: int, groups: Groups, chosen: Split, margin: Rational
 ) -> list[Split]:
     """The tests of one attribute that may stand in for the chosen one."""
-    recipe = problem.recipe
-    if (
-        recipe.categorical == "subset"
-        and problem.schema.attributes[attribute].kind == "categorical"
-    ):
-        tests: Iterable[Split] = level_by_level(attribute, groups, chosen, margin)
-    else:
-        tests = tests_of(problem, attribute, groups, margin)
+    recipe, kind = problem.recipe, problem.schema.attributes[attribute].kind
+    if recipe.categorical == "subset" and kind == "categorical":
+        return level_by_level(attribute, groups, chosen, margin)
     fewest = peers.MIN_SURROGATE_ROWS if recipe.cautious_surrogates else 0
+    tests = tests_of(problem, attribute, groups, margin)
     return [test for test in tests if all(part.rows >= fewest for part in test.branches)]
 
 

@@ -22,6 +22,7 @@ from purity.spec.tree import Node, Tree, fold
 def risk(node: Node, recipe: Recipe) -> Real:
     """|D| · R(t): the node's errors, or its weight times its impurity.
 
+    >>> from purity import Leaf
     >>> risk(Leaf((4, 1), 0), purity.CART), risk(Leaf((4, 1), 0), purity.SKLEARN)
     (1, Fraction(8, 5))
     """

@@ -1,0 +1,152 @@
+"""The package as it is installed: from a wheel or a git URL, typed, and light to import."""
+
+import inspect
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import purity
+import purity.sklearn
+import purity.strategies
+from tests.support import ROOT, program
+
+
+def output(*command, **options):
+    finished = subprocess.run(command, capture_output=True, text=True, **options)
+    assert finished.returncode == 0, finished.stdout + finished.stderr
+    return finished.stdout
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("source")
+    shutil.copytree(
+        ROOT / "purity", folder / "purity", ignore=shutil.ignore_patterns("__pycache__")
+    )
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, folder)
+    return folder
+
+
+def install(what, target):
+    """The package alone; its dependencies come from this environment, so no network is needed."""
+    output(
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--no-index",
+        "--no-deps",
+        "--no-build-isolation",
+        "--target",
+        target,
+        what,
+    )
+    env = os.environ | {"PYTHONPATH": str(target)}
+    assert output(
+        sys.executable, "-c", "import purity; print(purity.__file__)", env=env, cwd=target.parent
+    ).startswith(str(target))
+    assert "outlook = overcast: yes" in output(
+        target / "bin" / "purity", "fit", "weather", env=env, cwd=target.parent
+    )
+    return env
+
+
+def test_installed_from_a_git_url(source, tmp_path):
+    git = [
+        program("git"),
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example.invalid",
+        "-c",
+        "commit.gpgsign=false",
+        "-C",
+        source,
+    ]
+    for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "All"]):
+        output(*git, *words)
+    install(f"git+{source.as_uri()}", tmp_path / "site")
+    assert (tmp_path / "site/purity/schemas/tree.schema.json").exists()
+
+
+PROGRAM = """\
+from fractions import Fraction
+from typing import assert_type
+
+from attrs import evolve
+
+import purity
+
+data = purity.dataset({"x": [1, 2], "y": ["a", "b"]}, target="y")
+tree = purity.fit(data, evolve(purity.CART, max_depth=3, min_gain=0.1))
+assert_type(tree, purity.Tree)
+assert_type(purity.predict(tree, {"x": 2}), purity.Label)
+assert_type(purity.distribution(tree, {"x": None}), dict[purity.Label, Fraction])
+assert_type(purity.entropy([9, 5]) - 1, purity.Bits)
+assert_type(purity.gain_ratio([[2, 3], [4, 0]]), purity.Ratio)
+assert_type(purity.gini([0.5, 1]), Fraction)
+assert_type(purity.audit({"x": {"<= 1": "a", "> 1": "b"}}, data, purity.CART).conforms, bool)
+assert_type(purity.audit(purity.to_nested(tree), data).findings[0].path, tuple[str, ...])
+assert_type(purity.fit_forest(data).trees[0], purity.Tree)
+assert_type(purity.hunt(lambda rows: rows[0]["y"], purity.ID3).counterexample, purity.Counterexample | None)
+purity.fit("weather.csv")  # misuse
+purity.fit(data, "c45")  # misuse
+evolve(purity.CART, prune="hard")  # misuse
+evolve(purity.CART, depth=3)  # misuse
+tree.rounded = True  # misuse
+purity.entropy(["a"])  # misuse
+purity.predict(tree, [2])  # misuse
+purity.assert_conforms(["./learn"], purity.ID3, sead=1)  # misuse
+"""
+
+
+def test_the_wheel_installs_and_gives_precise_types(source, tmp_path):
+    output(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, source)
+    env = install(next(tmp_path.glob("*.whl")), tmp_path / "site")
+    (tmp_path / "user.py").write_text(PROGRAM)
+    checked = subprocess.run(
+        [sys.executable, "-m", "mypy", "--strict", "user.py"],
+        capture_output=True,
+        text=True,
+        env=env,
+        cwd=tmp_path,
+    )
+    flagged = {
+        int(line) for line in re.findall(r"^user.py:(\d+): error", checked.stdout, re.MULTILINE)
+    }
+    assert flagged == {n for n, line in enumerate(PROGRAM.splitlines(), 1) if "# misuse" in line}, (
+        checked.stdout
+    )
+
+
+def test_a_first_tree_loads_no_heavy_library():
+    code = "import purity, sys; str(purity.fit(purity.read('weather'))); print(*sys.modules)"
+    heavy = {"numpy", "cattrs", "rich", "cyclopts", "hypothesis", "narwhals", "graphviz", "sklearn"}
+    assert not heavy & set(output(sys.executable, "-c", code).split())
+
+
+@pytest.mark.parametrize("module", [purity, purity.sklearn, purity.strategies])
+def test_no_public_signature_has_any(module):
+    public = [getattr(module, name) for name in module.__all__]
+    methods = [
+        f
+        for c in public
+        if inspect.isclass(c)
+        for name, f in vars(c).items()
+        if not name.startswith("_")
+    ]
+    signatures = [str(inspect.signature(f)) for f in public + methods if inspect.isfunction(f)]
+    assert (
+        signatures
+        and [
+            s
+            for s in signatures
+            if re.search(r"(?<!numpy\.dtype\[typing\.)\bAny\b", re.sub(r"numpy\.\S*\[.*", "", s))
+        ]
+        == []
+    )

@@ -1,0 +1,43 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from purity.cli.main import main
+
+# Seeded and quick by default. EXAMPLES=2000 pytest searches further, with fresh seeds.
+settings.register_profile(
+    "purity",
+    max_examples=int(os.environ.get("EXAMPLES", 50)),
+    derandomize="EXAMPLES" not in os.environ,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("purity")
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    """The command line, in a scratch folder: its exit code, output and errors."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words):
+        code = main([str(word) for word in words])
+        return code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def refused(run):
+    """The one line with which a command is refused."""
+
+    def refused(*words):
+        code, out, err = run(*words)
+        assert (code, out) == (2, "")
+        assert err.startswith("purity: error: ")
+        assert err.count("\n") == 1
+        return err
+
+    return refused

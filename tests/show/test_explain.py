@@ -1,0 +1,113 @@
+"""Worked solutions hold the textbook's figures, and the grower's tree."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+import pytest
+from attrs import evolve
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+import purity
+from purity import C45, CART, ID3, J48, strategies
+from tests.support import REGRESSION, UNPRUNED_C45, rows_of, table
+
+WEATHER, MELON = purity.read("weather"), purity.read("melon")
+PRUNED = table(f"a = {'p ' * 16}{'q ' * 4}; y = {'N ' * 15}Y N Y Y Y".replace(" ;", ";"))
+
+
+@pytest.mark.parametrize(
+    ("data", "recipe", "line"),
+    [
+        (WEATHER, ID3, "gain = 0.940286 − (5/14·0.970951 + 4/14·0 + 5/14·0.970951) = 0.24675"),
+        (WEATHER, C45, "gain ratio = 0.24675 / 1.57741 = 0.156428"),
+        (WEATHER, ID3, "A leaf, because the node is pure. It predicts yes."),
+        (WEATHER, CART, "Gini(D) = 1 − (5/14)² − (9/14)² = 45/98 = 0.459184"),
+        (WEATHER, evolve(ID3, min_gain=0.3), "A leaf, because the gain is below min_gain."),
+        (MELON, ID3, "ρ = 4 known of 7 = 4/7"),
+        (
+            MELON,
+            C45,
+            "The guard asks for a gain of at least the mean, (0.571429 + 0.215682)/2 = 0.393555.",
+        ),
+        (MELON, ID3, "1/2 to colour = dark, 1/2 to colour = pale"),
+        (MELON, CART, "go to the heavier side"),
+        (table("x = 1 2 3; y = N Y N"), ID3, "gain of each test: 1.5 → 0.251629; 2.5 → 0.251629"),
+        (table("x = 1 2 3; y = N Y N"), ID3, "It ties with x <= 2.5; the first wins."),
+        (table("x = 1 1; y = N Y"), ID3, "It predicts N, the first of 2 tied classes."),
+        (
+            PRUNED,
+            C45,
+            "N = 20; E = 2 + 2/2 = 3; E + root = 3 + 1.59687 = 4.59687; J + 1/2 = 4.5: replace",
+        ),
+        (
+            PRUNED,
+            evolve(CART, prune="cost-complexity", alpha=0.05),
+            "as a leaf 4 + 1 = 5; as a subtree 2 + 2·1 = 4: keep",
+        ),
+        (PRUNED, J48, "as its largest branch"),
+        (table("x = 1 2; y = 1 3"), REGRESSION, "Var(D) = 10/2 − (4/2)² = 1"),
+    ],
+)
+def test_the_solution_has_the_line(data, recipe, line):
+    assert line in str(purity.explain(data, recipe))
+
+
+@given(st.data())
+def test_every_recipe_is_explained_with_the_growers_tree(more):
+    recipe = more.draw(
+        strategies.recipes(
+            *purity.RECIPES.values(), evolve(purity.RPART, min_split=2, min_leaf=1), REGRESSION
+        )
+    )
+    data = more.draw(strategies.datasets(min_rows=4, weights=True, regression=recipe.regression))
+    assume(rows_of(data, recipe).count)
+    solution = purity.explain(data, recipe, engine="plain")
+    assert solution.tree == purity.fit(data, recipe)
+    assert str(solution) == str(purity.explain(data, recipe, engine="fast"))
+    assert (
+        solution.to_html().count("<details")
+        == solution.to_html().count("</details>")
+        == solution.to_markdown().count("\n## ")
+    )
+    assert "The tree predicts" in str(purity.explain_prediction(solution.tree, {}))
+
+
+def test_a_node_or_a_depth_can_be_selected(run, refused):
+    def nodes(*flags):
+        return re.findall(r"^Node (\d+)", run("explain", "weather", *flags)[1], re.MULTILINE)
+
+    assert (nodes("--node", "5"), nodes("--depth", "1"), len(nodes())) == (
+        ["5"],
+        ["0", "1", "4", "5"],
+        8,
+    )
+    assert "0 to 7" in refused("explain", "weather", "--node", "8")
+    assert "no attribute 'sky'" in refused("explain", "weather", "--cell", "sky=blue")
+    run("explain", "weather", "-o", "w.md"), run("explain", "weather", "-o", "w.html")
+    assert (Path("w.md").read_text("utf-8")[:2], Path("w.html").read_text("utf-8")[:9]) == (
+        "# ",
+        "<!doctype",
+    )
+
+
+def test_a_prediction_is_explained(run):
+    out = run("explain", "weather", "--cell", "humidity=high", "--cell", "windy=false")[1]
+    assert "outlook is missing, so the row goes down every branch: 5/14 to outlook = sunny" in out
+    assert "P(no) = 5/14·1 + 2/7·0 + 5/14·0 = 5/14" in out and "The tree predicts yes." in out
+    assert "the row takes humidity = high" in run("explain", "weather", "--row", "1")[1]
+
+
+def test_chinese_columns_line_up():
+    text = str(
+        purity.explain(
+            table("色泽 = 青 青 乌 乌; ab = p q q q; 好瓜 = 是 是 否 否"), UNPRUNED_C45, node=0
+        )
+    )
+    lines = [line for line in text.splitlines() if line.endswith(("guard", "passes", "fails"))]
+    starts = {
+        sum(1 + (unicodedata.east_asian_width(c) == "W") for c in line.rpartition(" ")[0])
+        for line in lines
+    }
+    assert (len(lines), len(starts)) == (3, 1)

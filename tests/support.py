@@ -1,0 +1,74 @@
+"""What several test files need."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from attrs import evolve
+
+import purity
+from purity.engine import problem_of
+from purity.spec.rows import plain_rows
+
+ROOT = Path(__file__).resolve().parent.parent
+SHARED = Path(os.environ.get("PURITY_SHARED", ROOT.parent / "shared"))
+WEKA = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
+
+TEXTBOOK = {name: purity.RECIPES[name] for name in ("id3", "c45", "cart")}
+UNPRUNED_C45 = evolve(purity.C45, prune="none")
+REGRESSION = evolve(purity.CART, regression=True)
+
+
+def need(present, what):
+    """Skip for want of something, or fail if CI should have provided it."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+def shared(name):
+    """A file of the reference data, which is not part of the repository."""
+    need((SHARED / name).exists(), f"{name} in the reference data")
+    return SHARED / name
+
+
+def program(name):
+    need(shutil.which(name), f"the program {name}")
+    return shutil.which(name)
+
+
+def table(text, **options):
+    """A data set from 'a = p q; y = N Y'. A column w holds weights."""
+    parts = (column.partition(" = ") for column in text.split("; "))
+    columns = {name: cells.split() for name, _, cells in parts}
+    return purity.dataset(columns, weight="w" if "w" in columns else None, **options)
+
+
+def nested(text, recipe=purity.ID3, **changes):
+    return purity.to_nested(purity.fit(table(text), evolve(recipe, **changes)))
+
+
+def root_of(tree):
+    """The attribute that a nested tree tests first."""
+    (name,) = tree
+    return name
+
+
+def rows_of(data, recipe):
+    return plain_rows(problem_of(data, recipe))
+
+
+def columns_of(data):
+    """A data set as plain columns again."""
+    columns = {
+        a.name: [
+            c if c is None or a.kind == "numeric" else column.labels[c] for c in column.cells()
+        ]
+        for a, column in zip(data.schema.attributes, data.columns, strict=True)
+    }
+    return columns | {data.schema.target: [data.target.labels[c] for c in data.target.cells()]}
+
+
+def staircase(rows):
+    """x = 1..n with alternating classes, whose tree is n − 1 deep."""
+    return purity.dataset({"x": range(1, rows + 1), "y": ["NY"[i % 2] for i in range(rows)]})
