@@ -1,0 +1,166 @@
+"""The pieces of work. Each sets itself up, and returns the function to be timed.
+
+A function that returns a float reports its own time: that of a program which it ran.
+"""
+
+import contextlib
+import io
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from attrs import evolve
+from sklearn.datasets import make_classification, make_regression
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+import purity
+from tests.support import SHARED, WEKA
+
+ADULT = SHARED / "data" / "uci" / "adult.csv"
+UNAIDED = evolve(purity.CART, max_surrogates=0)
+
+
+def synthetic(rows=100_000, classes=2):
+    if classes is None:
+        return make_regression(rows, 20, n_informative=10, noise=10, random_state=0)
+    return make_classification(rows, 20, n_informative=10, flip_y=0.05, n_classes=classes, random_state=0)
+
+
+def fit(recipe, **shape):
+    x, y = synthetic(**shape)
+    return lambda: purity.fit(purity.dataset(x, target=y), recipe)
+
+
+def their_fit(classes=2, depth=None):
+    x, y = synthetic(classes=classes)
+    model = (DecisionTreeClassifier if classes else DecisionTreeRegressor)(max_depth=depth, random_state=0)
+    return lambda: model.fit(x, y)
+
+
+def gaps(share):
+    x, y = make_classification(2000, 8, n_informative=5, flip_y=0.05, random_state=0)
+    x[np.random.default_rng(0).random(x.shape) < share] = np.nan
+    return lambda: purity.fit(purity.dataset(x, target=y), purity.C45)
+
+
+def mixed(learner):
+    x, y = make_classification(5000, 8, n_informative=5, n_classes=3, flip_y=0.1, random_state=0)
+    frame = pd.DataFrame(x, columns=[f"x{i}" for i in range(8)])
+    for name in frame.columns[4:]:
+        frame[name] = pd.qcut(frame[name], 4, labels=[*"pqrs"]).astype(object)
+    labels = np.array([*"ABC"], object)[y]
+    if learner == "purity":
+        return lambda: purity.fit(purity.dataset(frame, target=labels), purity.C45)
+    if learner == "c50py":
+        from c50py import C5Classifier  # noqa: PLC0415 - only this job needs it
+
+        return lambda: C5Classifier(categorical_features=[4, 5, 6, 7]).fit(frame.to_numpy(), labels)
+    from chefboost import Chefboost  # noqa: PLC0415 - only this job needs it
+
+    def chefboost():
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder), contextlib.redirect_stdout(io.StringIO()):
+            sys.path.insert(0, folder)  # it writes its tree as a module, and imports that
+            Chefboost.fit(frame.assign(Decision=labels), {"algorithm": "C4.5", "enableParallelism": False}, silent=True)
+
+    return chefboost
+
+
+def predict(ours):
+    x, y = synthetic()
+    if not ours:
+        model = DecisionTreeClassifier(random_state=0).fit(x, y)
+        return lambda: model.predict(x)
+    tree = purity.fit(purity.dataset(x, target=y), UNAIDED)
+    return lambda: purity.predict_all(tree, x)
+
+
+def audit():
+    x, y = synthetic()
+    model = DecisionTreeClassifier(random_state=0).fit(x, y)
+
+    def run():
+        assert purity.audit(model, purity.dataset(x, target=y)).conforms
+
+    return run
+
+
+def process(*command):
+    return lambda: subprocess.run(command, check=True, capture_output=True)
+
+
+def start_up():
+    return process(Path(sys.executable).with_name("purity"), "fit", "weather")
+
+
+def adult(recipe):
+    data = purity.read(ADULT)
+    return lambda: purity.fit(data, recipe)
+
+
+def weka():
+    command = process("java", "-cp", WEKA, "weka.classifiers.trees.J48", "-t", ADULT, "-no-cv")
+    return lambda: float(re.search(rb"build model: ([\d.]+)", command().stdout)[1])
+
+
+def rpart():
+    script = (
+        'd <- read.csv(commandArgs(TRUE), na.strings = c("", "?"), stringsAsFactors = TRUE); names(d)[ncol(d)] <- "y"; '
+        "library(rpart); cat(system.time(rpart(y ~ ., d, cp = 0, xval = 0))[[3]])"
+    )
+    command = process("Rscript", "-e", script, ADULT)
+    return lambda: float(command().stdout)
+
+
+JOBS = {
+    "cart, no surrogates": lambda: fit(UNAIDED),
+    "cart": lambda: fit(purity.CART),
+    "sklearn recipe": lambda: fit(purity.SKLEARN),
+    "scikit-learn": their_fit,
+    "cart, 5 classes": lambda: fit(UNAIDED, classes=5),
+    "scikit-learn, 5 classes": lambda: their_fit(classes=5),
+    "cart, regression": lambda: fit(evolve(UNAIDED, regression=True, max_depth=12), classes=None),
+    "scikit-learn, regression": lambda: their_fit(classes=None, depth=12),
+    "c45, 30% missing": lambda: gaps(0.3),
+    "c45, complete": lambda: gaps(0),
+    "c45, mixed": lambda: mixed("purity"),
+    "c50py": lambda: mixed("c50py"),
+    "chefboost": lambda: mixed("chefboost"),
+    "predict": lambda: predict(ours=True),
+    "scikit-learn's predict": lambda: predict(ours=False),
+    "1,000,000 rows": lambda: fit(evolve(UNAIDED, max_depth=12), rows=1_000_000),
+    "100,000 rows": lambda: fit(evolve(UNAIDED, max_depth=12)),
+    "purity fit weather": start_up,
+    "import sklearn.tree": lambda: process(sys.executable, "-c", "import sklearn.tree"),
+    "j48 on adult": lambda: adult(purity.J48),
+    "Weka": weka,
+    "rpart on adult": lambda: adult(evolve(purity.RPART, alpha=0)),
+    "R's rpart": rpart,
+    "audit": audit,
+}
+
+
+def megabytes(field):
+    return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024 / 1e6
+
+
+def measure(name, runs):
+    """The median time, and the peak memory above what the job's input takes."""
+    warnings.simplefilter("ignore")
+    work, times = JOBS[name](), []
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+    before = megabytes("VmRSS")
+    for _ in range(runs):
+        start = time.perf_counter()
+        result = work()
+        times.append(result if isinstance(result, float) else time.perf_counter() - start)
+        del result
+    return statistics.median(times), megabytes("VmHWM") - before
+
+
