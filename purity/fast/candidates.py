@@ -1,7 +1,7 @@
 """Every split of many attributes at once, as arrays: `spec.splits` in floating point."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -100,7 +100,8 @@ def running_sums(swept: Sweep, channels: Floats, whole: bool) -> tuple[Floats, F
     return left, above.take((2 * swept.line + 1) * count - 2 - swept.place, axis=1), known
 
 
-def _cut(sample: Sample, gap: tuple[int, int, int]) -> Split:
+def cut_split(sample: Sample, gap: tuple[int, int, int]) -> Split:
+    """The exact split of an attribute between two ranks."""
     return sample.split(sample.coded.threshold(*gap))
 
 
@@ -113,7 +114,7 @@ def cut_batch(screen: Screen, attributes: Sequence[int]) -> Batch:
     ids = np.array(attributes)[swept.line]
 
     def build(cut: int) -> Build:
-        return partial(_cut, sample, swept.gap(cut))
+        return partial(cut_split, sample, swept.gap(cut))
 
     return Batch(
         ids,
@@ -138,28 +139,44 @@ class Histogram(NamedTuple):
     lengths: Ints
 
 
+@lru_cache(maxsize=64)
+def _layout(levels: tuple[int, ...]) -> tuple[Ints, Ints, Ints]:
+    """Bins for each attribute's levels and its missing rows: how many levels, the first, and whose."""
+    widths = np.array(levels)
+    return widths, (widths + 1).cumsum() - widths - 1, np.repeat(np.arange(len(levels)), widths + 1)
+
+
+def _binned(bins: Ints, count: int, channels: Floats, unweighted: bool) -> tuple[Floats, Ints]:
+    """The sum of each channel in each bin, and its number of rows."""
+    if unweighted:  # a row is 1 in one channel at most, so one count without weights gives all
+        width = len(channels) + 1
+        bins *= width
+        bins += (np.arange(1.0, width) @ channels).astype(np.intp)
+        counts = np.bincount(bins.ravel(), minlength=count * width).reshape(count, width).T
+        return counts[1:].astype(float), np.add.reduce(counts)
+    cells, tallies = np.empty(bins.shape), []
+    for channel in channels:
+        cells[:] = channel
+        tallies.append(np.bincount(bins.ravel(), cells.ravel(), count))
+    return np.array(tallies), np.bincount(bins.ravel(), minlength=count)
+
+
 def histogram(sample: Sample, channels: Floats, attributes: Sequence[int]) -> Histogram:
     """Tally the levels of some categorical attributes. Those with one level here are left out."""
     coded = sample.coded
-    widths = np.array([len(coded.distinct[a]) for a in attributes])
-    ends = (widths + 1).cumsum()
-    firsts = ends - widths - 1
-    bins = (np.minimum(ranks_of(sample, attributes), widths[:, None]) + firsts[:, None]).ravel()
-    rows = np.bincount(bins, minlength=ends[-1])
-    rows[ends - 1] = 0
+    widths, firsts, lines = _layout(tuple(len(coded.distinct[a]) for a in attributes))
+    bins = np.minimum(ranks_of(sample, attributes), widths[:, None])
+    bins += firsts[:, None]
+    unweighted = sample.numerators is None and not coded.problem.recipe.regression
+    tallies, rows = _binned(bins, len(lines), channels, unweighted)
+    rows[firsts + widths] = 0
     lengths = np.add.reduceat(rows > 0, firsts, dtype=np.intp)
-    lines = np.repeat(np.arange(len(attributes)), widths + 1)
     present = ((rows > 0) & (lengths > 1)[lines]).nonzero()[0]
-    shape = (len(attributes), len(sample.rows))
-    tallies = [
-        np.bincount(bins, np.broadcast_to(channel, shape).ravel(), ends[-1])[present]
-        for channel in channels
-    ]
     lines, lengths = lines[present], lengths[lengths > 1]
     return Histogram(
         np.array(attributes)[lines],
         present - firsts[lines],
-        np.array(tallies),
+        tallies[:, present],
         rows[present],
         lengths.cumsum() - lengths,
         lengths,

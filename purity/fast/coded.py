@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from purity.fast.arrays import Flags, Floats, Ints, Wholes, keys_of
+from purity.fast.estimate import to_float
 from purity.spec import peers
 from purity.spec.numbers import Rational, Real
 from purity.spec.problem import Problem
@@ -54,6 +55,7 @@ class Coded:
         if recipe.regression:
             outcomes, self.outcome_denominator = over_one_denominator(problem.outcomes)
             self.outcomes: Wholes = outcomes[self.targets]
+            self.rough_outcomes = np.array([*map(to_float, problem.outcomes)])[self.targets]
             self.squares: Wholes = self.outcomes * self.outcomes
         self._follow(problem)
 

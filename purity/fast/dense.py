@@ -13,6 +13,7 @@ import numpy as np
 from purity.fast import screen
 from purity.fast.arrays import Floats, Ints
 from purity.fast.candidates import blocks, ranks_of
+from purity.fast.coded import Coded
 from purity.fast.sample import Sample
 from purity.fast.screen import Screened, x_log_x
 from purity.spec import peers
@@ -33,9 +34,7 @@ def _complete(sample: Sample, attributes: Sequence[int]) -> bool:
 def applies(sample: Sample, attributes: Sequence[int]) -> bool:
     """Whether `offers` can search these attributes."""
     recipe = sample.coded.problem.recipe
-    special = (
-        recipe.regression or recipe.average_gain_guard or recipe.cut_minimum or recipe.cut_penalty
-    )
+    special = recipe.average_gain_guard or recipe.cut_minimum or recipe.cut_penalty
     return not special and recipe.criterion != "gain-ratio" and _complete(sample, attributes)
 
 
@@ -44,12 +43,22 @@ def suits_surrogates(sample: Sample) -> bool:
     return not sample.coded.crowded and _complete(sample, sample.coded.problem.attributes)
 
 
-def _sorted(sample: Sample, attributes: Sequence[int], classes: Ints, bits: int) -> Ints:
+def is_too_close(coded: Coded, attribute: int, low: int, high: int) -> bool:
+    """Whether a peer would not cut between two ranks."""
+    if attribute not in coded.crowded or not coded.crowded[attribute][low]:
+        return False
+    return not peers.apart(
+        coded.cell(attribute, low), coded.cell(attribute, high), coded.problem.recipe
+    )
+
+
+def in_order(sample: Sample, attributes: Sequence[int], tags: Ints, bits: int) -> Ints:
+    """For each attribute the rows' ranks, sorted, each with its row's tag in the low bits."""
     packed = ranks_of(sample, attributes)
     if bits + sample.coded.missing_rank.bit_length() > 31:
         packed = packed.astype(np.int64)
     packed <<= bits
-    packed |= classes
+    packed |= tags
     packed.sort()
     return packed
 
@@ -95,7 +104,7 @@ def offers(
     error, classes = screen.error_bound(0, 3 * len(present), 1), coded.targets[sample.rows]
     floor, found = -0.5, []
     for block in blocks(attributes, size * (len(present) - 1)):
-        packed = _sorted(sample, block, classes, bits)
+        packed = in_order(sample, block, classes, bits)
         labels = packed[:, :-1] & ((1 << bits) - 1)
         counts = [(labels == k).cumsum(axis=1, dtype=np.int32) for k in present[:-1]]
         gains = _gains(counts, totals, recipe.criterion == "gini")
@@ -137,10 +146,7 @@ def offers(
         table = min((place + 1, counted), mirror)
         if gain < floor or seen.get(table, 0) >= ties:
             continue
-        crowded = attribute in coded.crowded and coded.crowded[attribute][low]
-        if crowded and not peers.apart(
-            coded.cell(attribute, low), coded.cell(attribute, high), recipe
-        ):
+        if is_too_close(coded, attribute, low, high):
             return None
         seen[table] = seen.get(table, 0) + 1
         split = partial(build, attribute, low, high, place + 1, counted)
@@ -160,7 +166,7 @@ def stand_ins(sample: Sample, chosen: Split) -> list[Split]:
     edge = peers.MIN_SURROGATE_ROWS - 1 if recipe.cautious_surrogates else 0
     found: list[tuple[int, ...]] = []
     for block in blocks(coded.problem.attributes, size):
-        packed = _sorted(sample, block, sides, 1)
+        packed = in_order(sample, block, sides, 1)
         strays = (packed[:, :-1] & 1).cumsum(axis=1, dtype=np.int32)
         # Twice the agreement, less the number of rows; its sign is the direction.
         lead = np.abs(

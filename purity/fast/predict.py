@@ -22,7 +22,7 @@ from purity.spec.data import Column, pack
 from purity.spec.forest import vote
 from purity.spec.numbers import Rational
 from purity.spec.predict import answer, verdict
-from purity.spec.tally import weight_of
+from purity.spec.tally import Tally, weight_of
 from purity.spec.tree import Fork, Threshold, Tree
 
 _STEPS = 4  # levels to descend between sweeps for the rows that have arrived
@@ -51,26 +51,22 @@ class Compiled:
             at, attribute, last_low, low, high = map(np.array, zip(*cuts, strict=True))
             self.is_cut[at], self.attribute[at], self.last_low[at] = True, attribute, last_low
             self.successor[2 * at], self.successor[2 * at + 1] = low, high
-        self.verdicts: dict[int, Rational] = {}
+        self.verdicts: dict[Tally, Rational] = {}
 
     @cached_property
     def answers(self) -> Floats:
         """Each node's class distribution, or its mean."""
         width = len(self.tree.schema.classes) or 1
-        return np.array(
-            [
-                [*map(to_float, answer(n.tally))] if any(n.tally) else [0.0] * width
-                for n in self.tree.nodes
-            ]
-        )
+        tallies = [node.tally for node in self.tree.nodes]
+        known = {t: [*map(to_float, answer(t))] if any(t) else [0.0] * width for t in set(tallies)}
+        return np.array([known[tally] for tally in tallies])
 
     def verdict_at(self, position: int) -> Rational:
         """The prediction for a row that ends at one node."""
-        if position not in self.verdicts:
-            self.verdicts[position] = verdict(
-                self.tree, tuple(answer(self.tree.nodes[position].tally))
-            )
-        return self.verdicts[position]
+        tally = self.tree.nodes[position].tally
+        if tally not in self.verdicts:  # the leaves of a large tree have few distinct tallies
+            self.verdicts[tally] = verdict(self.tree, tuple(answer(tally)))
+        return self.verdicts[tally]
 
     def descend(self, columns: Sequence[Column], count: int) -> Ints:
         """Take complete rows through the cuts, all a level at a time, to the first node of another kind."""

@@ -1,11 +1,12 @@
 """`spec.rows.Rows` on arrays."""
 
 from collections.abc import Hashable, Sequence
+from fractions import Fraction
 from typing import overload
 
 import numpy as np
 
-from purity.fast import dense
+from purity.fast import dense, dense_regression
 from purity.fast.arrays import UNPLACED, Ints, grouped, keys_of, routes_of
 from purity.fast.coded import Coded, over_one_denominator
 from purity.fast.sample import Sample
@@ -54,7 +55,10 @@ class FastRows:
         if not attributes:
             return []
         if dense.applies(self.sample, attributes):
-            offers = dense.offers(self.sample, self.tally, attributes, ties, within)
+            if self.problem.recipe.regression:
+                offers = dense_regression.offers(self.sample, attributes, ties, within)
+            else:
+                offers = dense.offers(self.sample, self.tally, attributes, ties, within)
             if offers is not None:
                 return offers
         return Search(Screen(self.sample, self.margins, within), ties).offers(attributes)
@@ -74,26 +78,29 @@ class FastRows:
             groups = routes_of(fork, self.problem.data.columns, sample.rows) - UNPLACED
             missing, *parts = sample.parts(groups, fork.branches + 1)
         lost, *placed = grouped(groups, fork.branches + 1)
+        empty = (
+            FastRows(sample.pick(lost[:0]), Part(self.problem.nothing, 0), self.rounded)
+            if fork.branches > 2
+            else None
+        )
         if not missing.rows or fork.fallback != "every branch":
             return [
-                FastRows(sample.pick(at), part, self.rounded)
+                empty if empty and not part.rows else FastRows(sample.pick(at), part, self.rounded)
                 for at, part in zip(placed, parts, strict=True)
             ]
         shares, rounded = branch_shares(
             [weight_of(part.tally) for part in parts], self.problem.recipe
         )
-        return [
-            FastRows(
-                sample.with_share(at, lost, share) if share else sample.pick(at),
-                part.plus(
-                    Part(like(missing.tally, (w * share for w in missing.tally)), missing.rows)
-                )
-                if share
-                else part,
-                self.rounded or rounded,
+
+        def child(at: Ints, part: Part, share: Fraction) -> FastRows:
+            if not share:
+                return FastRows(sample.pick(at), part, self.rounded or rounded)
+            shared = Part(like(missing.tally, (w * share for w in missing.tally)), missing.rows)
+            return FastRows(
+                sample.with_share(at, lost, share), part.plus(shared), self.rounded or rounded
             )
-            for at, part, share in zip(placed, parts, shares, strict=True)
-        ]
+
+        return list(map(child, placed, parts, shares))
 
     def values(self, attribute: int) -> Sequence[Rational]:
         coded = self.sample.coded
@@ -102,6 +109,15 @@ class FastRows:
         distinct = ranks < coded.missing_rank
         distinct[1:] &= ranks[1:] != ranks[:-1]
         return _Cells(coded, attribute, ranks[distinct])
+
+    def count_up_to(self, values: Sequence[Rational], bound: Rational, *, strict: bool) -> int:
+        assert isinstance(values, _Cells)
+        key = self.problem.data.columns[values.attribute].last_key(bound, strict=strict)
+        return int(
+            values.ranks.searchsorted(
+                values.coded.distinct[values.attribute].searchsorted(key, "right")
+            )
+        )
 
     def unplaced(self, test: Test) -> list[tuple[Cell, ...]]:
         coded = self.sample.coded

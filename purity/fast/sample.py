@@ -131,8 +131,16 @@ class Sample:
     def float_outcomes(self, weights: Floats | None) -> tuple[Floats, Fraction]:
         """Each row's y, centred and within ±2 in some unit, and that unit.
 
-        The first centring is exact, so a huge offset costs no digits.
+        Where the offset is large beside the spread, the first centring is exact and costs no digits.
         """
+        rough = self.coded.rough_outcomes[self.rows]
+        low, high = float(rough.min()), float(rough.max())
+        if 1e-100 < max(-low, high) < min(8 * (high - low), 1e100):
+            unit = 2.0 ** math.ceil(math.log2(high - low))
+            rough /= unit
+            return rough - (
+                rough.mean() if weights is None else np.average(rough, weights=weights)
+            ), Fraction(unit)
         offsets = self.coded.outcomes[self.rows]
         offsets = offsets - offsets[0]
         spread = max(offsets.max(), -offsets.min(), 1)

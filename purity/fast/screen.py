@@ -26,6 +26,11 @@ def error_bound(additions: int, cells: int, size: float) -> float:
     return 16 * (additions + cells + 16) * ROUNDOFF * (math.log2(cells) + 2) * size + UNDERFLOW
 
 
+def size_of_outcomes(square: float) -> float:
+    """The `size` of outcomes with this mean square, allowing for their own rounding to doubles."""
+    return square + math.sqrt(square) / 8 + 64 * ROUNDOFF
+
+
 def x_log_x(x: Floats) -> Floats:
     """x log2 x, with 0 at 0."""
     return x * np.log2(np.maximum(x, 1e-300))
@@ -148,8 +153,7 @@ class Screen:
             y, unit = sample.float_outcomes(weights)
             self.channels = np.stack([self.weights, self.weights * y])
             self.score_unit = to_float(unit * unit)
-            square = float(self.channels[1] @ y) / self.total
-            self.size = square + math.sqrt(square) / 8
+            self.size = size_of_outcomes(float(self.channels[1] @ y) / self.total)
             self.margin = to_float(margins.score, unit * unit) + (
                 within and within / max(self.score_unit, 1e-300)
             )

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -199,26 +200,20 @@ class Search:
         if len(allowed) < len(gain):
             attributes, gain = attributes[allowed], gain[allowed]
             information = information and (information[0][allowed], information[1][allowed])
-        for attribute, count in enumerate(np.bincount(attributes).tolist()):
-            self.numbers[attribute] += count
+        self.numbers.update({a: n for a, n in enumerate(np.bincount(attributes).tolist()) if n})
         kept, low, high = screen.shortlist(attributes, gain, error, information, self.across)
-        value, doubt = information or (gain * 0, gain * 0 + math.inf)
-        # If the known rows are of one class, every test of the attribute gains exactly 0.
-        classes = np.add.reduce(scored.pooled[:, allowed[kept]] != 0)
-        idle = (classes == 1) & (not self.recipe.regression)
-        columns = (
-            allowed[kept],
-            attributes[kept],
-            gain[kept],
-            low,
-            high,
-            value[kept],
-            doubt[kept],
-            idle,
+        value, doubt = (
+            (part[kept].tolist() for part in information)
+            if information
+            else (repeat(0), repeat(math.inf))
         )
+        chosen = allowed[kept]
+        # If the known rows are of one class, every test of the attribute gains exactly 0.
+        idle = np.add.reduce(scored.pooled[:, chosen] != 0) == (-1 if self.recipe.regression else 1)
+        columns = (c.tolist() for c in (chosen, attributes[kept], gain[kept], low, high, idle))
         idlers: Counter[int] = Counter()
-        for i, attribute, about, least, most, divisor, unsure, is_idle in zip(
-            *(c.tolist() for c in columns), strict=True
+        for i, attribute, about, least, most, is_idle, divisor, unsure in zip(
+            *columns, value, doubt, strict=False
         ):
             if is_idle:
                 idlers[attribute] += 1

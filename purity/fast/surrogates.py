@@ -68,8 +68,12 @@ class SurrogateSearch:
         agreement = np.maximum(left[0] + right[1], left[1] + right[0])
         useful = agreement > self.majority
         if self.problem.recipe.cautious_surrogates:
-            below, above, _ = running_sums(swept, (self.sides != UNPLACED)[None] * 1.0, whole=True)
-            useful &= np.minimum(below[0], above[0]) >= peers.MIN_SURROGATE_ROWS
+            below, above = left, right  # with no weights, these count the rows
+            if self.sample.numerators is not None:
+                below, above, _ = running_sums(
+                    swept, (self.sides != UNPLACED)[None] * 1.0, whole=True
+                )
+            useful &= np.minimum(below.sum(axis=0), above.sum(axis=0)) >= peers.MIN_SURROGATE_ROWS
         cuts = useful.nonzero()[0]
         if not len(cuts):
             return

@@ -39,7 +39,7 @@ def owners(claim: Claim, values: Sequence[Rational], rows: Rows) -> list[tuple[i
             and {first, second} in ({"<=", ">"}, {"<", ">="})
         ):
             low = int(first in (">", ">="))
-            end = (bisect_right if "<=" in (first, second) else bisect_left)(values, bound)
+            end = rows.count_up_to(values, bound, strict="<" in (first, second))
             return [
                 (branch, stop)
                 for branch, start, stop in ((low, 0, end), (1 - low, end, len(values)))
@@ -154,7 +154,7 @@ def rounded_readings(rows: Rows, claim: Claim, printing: Printing) -> Iterator[R
     if bound != other or {first, second} not in ({"<=", ">"}, {"<", ">="}):
         return
     values, slack, low = rows.values(attribute), printing.slack(bound), int(first in (">", ">="))
-    literal = (bisect_right if "<=" in (first, second) else bisect_left)(values, bound)
+    literal = rows.count_up_to(values, bound, strict="<" in (first, second))
     if (
         printing.guessed
         and 0 < literal < len(values)

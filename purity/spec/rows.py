@@ -94,6 +94,9 @@ class Rows(Protocol):
     def values(self, attribute: int) -> Sequence[Rational]:
         """The known values of an attribute, in ascending order."""
 
+    def count_up_to(self, values: Sequence[Rational], bound: Rational, *, strict: bool) -> int:
+        """How many of those values are ≤ the bound, or < it if strict."""
+
     def unplaced(self, test: Test) -> list[tuple[Cell, ...]]:
         """The cells of each row that the test cannot place."""
 
@@ -241,6 +244,9 @@ class PlainRows:
         return sorted(
             {cell for example in self.examples if (cell := example.cells[attribute]) is not None}
         )
+
+    def count_up_to(self, values: Sequence[Rational], bound: Rational, *, strict: bool) -> int:
+        return sum(value < bound if strict else value <= bound for value in values)
 
     def unplaced(self, test: Test) -> list[tuple[Cell, ...]]:
         return [e.cells for e in self.examples if branch_of(test, e.cells[test.attribute]) is None]

@@ -5,6 +5,7 @@ For classification it is the weight of each class; for regression, three sums.
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from operator import add, sub
 from typing import NamedTuple, TypeAlias
 
 from purity.spec.numbers import Rational
@@ -49,7 +50,7 @@ def plus(a: Tally, b: Tally) -> Tally:
     >>> plus((2, 3), (4, 0))
     (6, 3)
     """
-    return like(a, pool((a, b)))
+    return like(a, map(add, a, b))
 
 
 def minus(whole: Tally, part: Tally) -> Tally:
@@ -58,7 +59,7 @@ def minus(whole: Tally, part: Tally) -> Tally:
     >>> minus((6, 3), (4, 0))
     (2, 3)
     """
-    return like(whole, (w - p for w, p in zip(whole, part, strict=True)))
+    return like(whole, map(sub, whole, part))
 
 
 def weight_of(tally: Tally) -> Rational:

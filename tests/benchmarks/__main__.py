@@ -30,7 +30,12 @@ COMPARISONS = [
     ("j48 on adult", ["Weka"], 2),
     ("rpart on adult", ["R's rpart"], 10),
 ]
-ELSEWHERE = {"purity fit weather", "import sklearn.tree", "Weka", "R's rpart"}  # memory is not measured
+ELSEWHERE = {
+    "purity fit weather",
+    "import sklearn.tree",
+    "Weka",
+    "R's rpart",
+}  # memory is not measured
 
 
 def compare(words, runs):
@@ -39,14 +44,22 @@ def compare(words, runs):
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             return pool.submit(measure, name, runs).result()
 
-    print("| Work | Beside | Seconds | Ratio | Target | Added peak memory, MB |\n|---|---|---|---|---|---|")
+    print(
+        "| Work | Beside | Seconds | Ratio | Target | Added peak memory, MB |\n|---|---|---|---|---|---|"
+    )
     for name, peers, target in COMPARISONS:
         if not words or any(word in name for word in words):
             (ours, our_peak), peer = measured(name), min(peers, key=measured)
             theirs, their_peak = measured(peer)
-            memory = " / ".join("-" if n in ELSEWHERE else f"{p:.0f}" for n, p in ((name, our_peak), (peer, their_peak)))
+            memory = " / ".join(
+                "-" if n in ELSEWHERE else f"{p:.0f}"
+                for n, p in ((name, our_peak), (peer, their_peak))
+            )
             missed = "" if ours / theirs <= target else ", missed"
-            print(f"| {name} | {peer} | {ours:.3g} / {theirs:.3g} | {ours / theirs:.2f} | {target}{missed} | {memory} |", flush=True)
+            print(
+                f"| {name} | {peer} | {ours:.3g} / {theirs:.3g} | {ours / theirs:.2f} | {target}{missed} | {memory} |",
+                flush=True,
+            )
 
 
 def files():
@@ -59,7 +72,10 @@ def files():
             tree = purity.fit(data, purity.RECIPES[name])
             seconds, loaded = time.perf_counter() - start, purity.from_json(purity.to_json(tree))
             assert loaded == tree and len(purity.predict_all(loaded, data)) == len(data)
-            print(f"| {path.stem} | {len(data)} | {name} | {seconds:.2f} | {tree.leaves} |", flush=True)
+            print(
+                f"| {path.stem} | {len(data)} | {name} | {seconds:.2f} | {tree.leaves} |",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

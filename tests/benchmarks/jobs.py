@@ -30,7 +30,9 @@ UNAIDED = evolve(purity.CART, max_surrogates=0)
 def synthetic(rows=100_000, classes=2):
     if classes is None:
         return make_regression(rows, 20, n_informative=10, noise=10, random_state=0)
-    return make_classification(rows, 20, n_informative=10, flip_y=0.05, n_classes=classes, random_state=0)
+    return make_classification(
+        rows, 20, n_informative=10, flip_y=0.05, n_classes=classes, random_state=0
+    )
 
 
 def fit(recipe, **shape):
@@ -40,7 +42,9 @@ def fit(recipe, **shape):
 
 def their_fit(classes=2, depth=None):
     x, y = synthetic(classes=classes)
-    model = (DecisionTreeClassifier if classes else DecisionTreeRegressor)(max_depth=depth, random_state=0)
+    model = (DecisionTreeClassifier if classes else DecisionTreeRegressor)(
+        max_depth=depth, random_state=0
+    )
     return lambda: model.fit(x, y)
 
 
@@ -65,9 +69,17 @@ def mixed(learner):
     from chefboost import Chefboost  # noqa: PLC0415 - only this job needs it
 
     def chefboost():
-        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder), contextlib.redirect_stdout(io.StringIO()):
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            contextlib.chdir(folder),
+            contextlib.redirect_stdout(io.StringIO()),
+        ):
             sys.path.insert(0, folder)  # it writes its tree as a module, and imports that
-            Chefboost.fit(frame.assign(Decision=labels), {"algorithm": "C4.5", "enableParallelism": False}, silent=True)
+            Chefboost.fit(
+                frame.assign(Decision=labels),
+                {"algorithm": "C4.5", "enableParallelism": False},
+                silent=True,
+            )
 
     return chefboost
 
@@ -147,7 +159,9 @@ JOBS = {
 
 
 def megabytes(field):
-    return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024 / 1e6
+    return (
+        int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024 / 1e6
+    )
 
 
 def measure(name, runs):
@@ -162,5 +176,3 @@ def measure(name, runs):
         times.append(result if isinstance(result, float) else time.perf_counter() - start)
         del result
     return statistics.median(times), megabytes("VmHWM") - before
-
-

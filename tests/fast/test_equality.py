@@ -137,3 +137,14 @@ def test_batch_probabilities_are_the_exact_ones_rounded(data, recipe):
     ]
     expected = [[float(p) for p in purity.distribution(tree, row).values()] for row in rows]
     assert np.allclose(purity.probabilities(tree, rows), expected, atol=1e-14)
+
+
+@pytest.mark.parametrize("name", ["regression", "sklearn regression", "rpart anova"])
+@given(more=st.data())
+def test_on_complete_numeric_regression(name, more):
+    data = more.draw(
+        strategies.datasets(
+            min_rows=4, max_rows=40, categorical=False, missing=False, regression=True
+        )
+    )
+    assert_paths_agree(data, more.draw(strategies.recipes(RECIPES[name])))

@@ -27,6 +27,11 @@ ALLOWANCE = Fraction(1, 10)  # the simpler tree wins unless it is worse by more 
 DIGITS = 40
 
 
+@lru_cache(maxsize=64)
+def _ln(level: float) -> Decimal:
+    return decimals(DIGITS).ln(Decimal(level))
+
+
 @lru_cache(maxsize=4096)
 def added_errors(n: Rational, e: Rational, confidence: Rational) -> Rational:
     """X(n, e): what to add to e errors in weight n to reach their upper confidence limit.
@@ -40,7 +45,7 @@ def added_errors(n: Rational, e: Rational, confidence: Rational) -> Rational:
     with localcontext(decimals(DIGITS)):
         size = to_decimal(n, DIGITS)
         if e < 1:
-            flawless = Fraction(size * (1 - round(Decimal(level) ** (1 / size), DIGITS - 1)))
+            flawless = Fraction(size * (1 - round((_ln(level) / size).exp(), DIGITS - 2)))
             return flawless + e * (added_errors(n, 1, confidence) - flawless) if e else flawless
         if e + Fraction(1, 2) >= n:
             return max(n - e, 0)
@@ -145,7 +150,7 @@ def _prune(
         children.append((yield _prune(child, below, log, rounded)))
     kept = sum(child.estimate for child in children if child.estimate)
     largest = children[largest_branch(buds, bud.rows.margins.weight)]
-    raised = estimate_with(largest, bud)
+    raised = estimate_with(largest, bud) if largest.children else leaf.estimate
     if no_worse(leaf.estimate, kept, recipe) and no_worse(leaf.estimate, raised, recipe):
         log.append(Weighing(subtree.origin, leaf.estimate, kept, raised, "replace"))
         return leaf
