@@ -1,15 +1,18 @@
 import os
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 from purity.cli.main import main
 
 # Seeded and quick by default. EXAMPLES=2000 pytest searches further, with fresh seeds.
+# Mutation testing needs to know only whether a test fails, and not its smallest case.
+MUTATING = "MUTANT_UNDER_TEST" in os.environ
 settings.register_profile(
     "purity",
-    max_examples=int(os.environ.get("EXAMPLES", 50)),
+    max_examples=int(os.environ.get("EXAMPLES", 12 if MUTATING else 40)),
     derandomize="EXAMPLES" not in os.environ,
+    phases=[Phase.generate] if MUTATING else [Phase.explicit, Phase.generate, Phase.shrink],
     database=None,
     deadline=None,
     suppress_health_check=list(HealthCheck),

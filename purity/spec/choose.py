@@ -22,7 +22,12 @@ class Bid(NamedTuple):
 
 
 def cut_score(recipe: Recipe) -> Callable[[Candidate], Real]:
-    """What ranks the tests of one attribute: the criterion, or by choice the gain."""
+    """What ranks the tests of one attribute: the criterion, or by choice the gain.
+
+    >>> outlook = choose(rows_of(weather, purity.C45), [0]).candidate
+    >>> cut_score(purity.C45)(outlook), cut_score(purity.J48)(outlook)
+    (<Ratio 0.156428>, <Bits 0.246750>)
+    """
     if recipe.criterion == "gain-ratio" and not recipe.cut_by_gain:
         return lambda candidate: candidate.gain / candidate.split_information
     return lambda candidate: candidate.gain
@@ -51,7 +56,12 @@ def bid_of(candidate: Candidate, offer: Offer, rows: Rows) -> Bid | None:
 
 
 def best_bid(offer: Offer, rows: Rows) -> Bid | None:
-    """The attribute's bid, with its first test of greatest score."""
+    """The attribute's bid, with its first test of greatest score.
+
+    >>> rows = rows_of(melon, purity.ID3)
+    >>> best_bid(rows.offers([0])[0], rows).gain == Fraction(4, 7)
+    True
+    """
     candidates, margin = offer.candidates, rows.margins.score
     if is_penalised(offer, rows):
         candidates = [candidate for candidate in candidates if exceeds(candidate.gain, 0, margin)]
@@ -61,7 +71,12 @@ def best_bid(offer: Offer, rows: Rows) -> Bid | None:
 
 
 def mean_gain(bids: Sequence[Bid], rows: Rows) -> Real | None:
-    """The gain that C4.5's guard asks for: the mean over the attributes that offer a split."""
+    """The gain that C4.5's guard asks for: the mean over the attributes that offer a split.
+
+    >>> rows = rows_of(melon, purity.C45)
+    >>> mean_gain(bids_of(rows.offers([0, 1]), rows), rows)  # of 0.571429 and 0.215682
+    <Bits 0.393555>
+    """
     problem = rows.problem
     lenient = problem.recipe.lenient_guard
     left_out = (
@@ -75,13 +90,23 @@ def mean_gain(bids: Sequence[Bid], rows: Rows) -> Real | None:
 
 
 def reaches_mean(bid: Bid, mean: Real | None, rows: Rows, allowance: Rational = 0) -> bool:
-    """The guard: gain ≥ mean gain. Without it the ratio favours lopsided splits."""
+    """The guard: gain ≥ mean gain. Without it the ratio favours lopsided splits.
+
+    >>> rows = rows_of(melon, purity.C45)
+    >>> reaches_mean(choose(rows, [0]), Fraction(4, 7), rows)
+    True
+    """
     slack = rows.margins.score - rows.problem.recipe.tolerance  # J48 compares this one bare
     return mean is not None and not exceeds(mean, bid.gain, slack + allowance)
 
 
 def contenders(bids: Sequence[Bid], rows: Rows) -> Sequence[Bid]:
-    """The bids that may win."""
+    """The bids that may win.
+
+    >>> rows = rows_of(weather, purity.C45)
+    >>> [bid.attribute for bid in contenders(bids_of(rows.offers(range(4)), rows), rows)]
+    [0, 2]
+    """
     recipe = rows.problem.recipe
     if recipe.average_gain_guard:
         mean = mean_gain(bids, rows)
@@ -97,7 +122,12 @@ def bids_of(offers: Sequence[Offer], rows: Rows) -> list[Bid]:
 
 
 def winner(bids: Sequence[Bid], rows: Rows) -> Bid | None:
-    """The first contender of greatest score."""
+    """The first contender of greatest score.
+
+    >>> rows = rows_of(weather, purity.C45)
+    >>> winner(bids_of(rows.offers(range(4)), rows), rows).score
+    <Ratio 0.156428>
+    """
     allowed = contenders(bids, rows)
     return first_best(allowed, lambda bid: bid.score, rows.margins.score) if allowed else None
 

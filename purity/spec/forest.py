@@ -36,7 +36,11 @@ class Forest:
 
 
 def stream(seed: int, purpose: object) -> Random:
-    """A source of randomness that depends on nothing else."""
+    """A source of randomness that depends on nothing else.
+
+    >>> stream(0, "a").random() == stream(0, "a").random() != stream(0, "b").random()
+    True
+    """
     return Random(f"{seed}/{purpose}")
 
 
@@ -69,7 +73,12 @@ def draws(attributes: Sequence[int], size: int, random: Random) -> Iterator[list
 
 
 def vote(trees: Sequence[Tree], cells: Sequence[Cell]) -> Tally:
-    """The mean of the trees' distributions, or of their predicted numbers."""
+    """The mean of the trees' distributions, or of their predicted numbers.
+
+    >>> trees = [purity.fit(weather, evolve(purity.ID3, max_depth=depth)) for depth in (0, 1)]
+    >>> vote(trees, [1, 0, 0, 0])  # overcast: 5/14 and 0 for "no"
+    (Fraction(5, 28), Fraction(23, 28))
+    """
     return tuple(
         Fraction(total, len(trees)) for total in pool(mixture(tree, cells) for tree in trees)
     )

@@ -37,7 +37,11 @@ class Step(NamedTuple):
 
 
 def label_at(bud: Bud) -> Rational:
-    """The majority class or the mean. A branch with no rows takes its parent's."""
+    """The majority class or the mean. A branch with no rows takes its parent's.
+
+    >>> label_at(Bud(rows_of(weather, purity.ID3)))  # the second class, "yes"
+    1
+    """
     rows = bud.rows
     return (
         label_of(rows.tally, rows.problem.classes, rows.margins.weight)
@@ -47,7 +51,11 @@ def label_at(bud: Bud) -> Rational:
 
 
 def decide(bud: Bud, root_weight: Rational, draw: Draw | None = None) -> Bid | Stop:
-    """The split to make here, or the reason to make none."""
+    """The split to make here, or the reason to make none.
+
+    >>> decide(Bud(rows_of(weather, evolve(purity.ID3, min_gain=0.3))), root_weight=14)
+    'min_gain'
+    """
     rows = bud.rows
     if stop := stop_before_search(rows, bud.depth):
         return stop
@@ -58,7 +66,12 @@ def decide(bud: Bud, root_weight: Rational, draw: Draw | None = None) -> Bid | S
 
 
 def fork_for(split: Split, rows: Rows, label: Rational) -> Fork:
-    """The node that makes a split, with its rule for rows whose value is unknown."""
+    """The node that makes a split, with its rule for rows whose value is unknown.
+
+    >>> rows = rows_of(melon, purity.CART)
+    >>> fork_for(rows.splits(1)[0], rows, label=0).fallback  # "clear" is the heavier side
+    0
+    """
     recipe, margin = rows.problem.recipe, rows.margins.weight
     match recipe.missing:
         case "fractional":
@@ -77,7 +90,13 @@ def fork_for(split: Split, rows: Rows, label: Rational) -> Fork:
 
 
 def branch_out(fork: Fork, bud: Bud) -> tuple[Fork, list[Bud]]:
-    """The finished fork, and a bud for each of its branches."""
+    """The finished fork, and a bud for each of its branches.
+
+    >>> rows = rows_of(melon, purity.ID3)
+    >>> _, buds = branch_out(fork_for(rows.splits(1)[0], rows, label=0), Bud(rows))
+    >>> [sum(bud.rows.tally) for bud in buds]  # 4 + 2/3, and 2 + 1/3
+    [Fraction(14, 3), Fraction(7, 3)]
+    """
     children = bud.rows.partition(fork)
     if bud.rows.problem.recipe.cautious_surrogates:
         side = peers.side_with_more_rows([child.count for child in children])
@@ -86,7 +105,11 @@ def branch_out(fork: Fork, bud: Bud) -> tuple[Fork, list[Bud]]:
 
 
 def steps(root: Rows, draw: Draw | None = None) -> Iterator[Step]:
-    """Grow the tree, a node at a time in preorder."""
+    """Grow the tree, a node at a time in preorder.
+
+    >>> [step.node.tally for step in steps(rows_of(weather, purity.ID3))][:5]
+    [(5, 9), (3, 2), (3, 0), (0, 2), (0, 4)]
+    """
     root_weight = weight_of(root.tally)
 
     def expand(bud: Bud) -> tuple[Step, Sequence[Bud]]:

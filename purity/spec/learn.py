@@ -27,7 +27,11 @@ def needs_validation(recipe: Recipe) -> bool:
 
 
 def tally_rules(recipe: Recipe, root: Node, rounded: bool) -> list[Rule]:
-    """The recipe's pruning rules that need only the tree's own tallies, in order."""
+    """The recipe's pruning rules that need only the tree's own tallies, in order.
+
+    >>> [rule.name for rule in tally_rules(purity.J48, purity.Leaf((9, 5), 0), rounded=False)]
+    ['collapse']
+    """
     rules = [collapse_rule()] if recipe.collapse else []
     if recipe.prune == "pessimistic":
         rules.append(pessimistic_rule(recipe, rounded))

@@ -72,6 +72,10 @@ def training_value(problem: Problem, attribute: int, low: Rational, high: Ration
 
     A later row's value must pass the holder by more than the tolerance. Data with six decimals
     falls just on that edge, so it matters that J48 holds the values as doubles.
+
+    >>> problem = rows_of(purity.read("weather-numeric"), purity.J48).problem
+    >>> training_value(problem, 2, 70, 85)  # the midpoint is 77.5, and some other day has 75
+    75
     """
     column, keys = problem.data.columns[attribute], problem.distinct_keys[attribute]
     tolerance = problem.recipe.tolerance

@@ -24,7 +24,11 @@ class Visit(NamedTuple):
 def onward(
     tree: Tree, position: int, cells: Sequence[Cell], reach: Rational
 ) -> list[tuple[int, Rational]]:
-    """The children that a row goes on to. It stops above a branch that had no training rows."""
+    """The children that a row goes on to. It stops above a branch that had no training rows.
+
+    >>> onward(purity.fit(weather), 1, [0, 0, None, 0], reach=1)  # sunny, of unknown humidity
+    [(2, Fraction(3, 5)), (3, Fraction(2, 5))]
+    """
     node, children = tree.nodes[position], tree.children[position]
     way = route(node, cells) if isinstance(node, Fork) else "stay"
     if way == "stay":
@@ -36,7 +40,11 @@ def onward(
 
 
 def visits(tree: Tree, cells: Sequence[Cell]) -> Iterator[Visit]:
-    """Every node that a row reaches, in preorder."""
+    """Every node that a row reaches, in preorder.
+
+    >>> [visit.position for visit in visits(purity.fit(weather), [0, 0, None, 0])]
+    [0, 1, 2, 3]
+    """
 
     def expand(at: tuple[int, Rational]) -> tuple[Visit, list[tuple[int, Rational]]]:
         position, reach = at
@@ -76,7 +84,11 @@ def mixture(tree: Tree, cells: Sequence[Cell]) -> Tally:
 
 
 def verdict(tree: Tree, mixed: Tally) -> Rational:
-    """The position of the first most probable class, or the predicted number."""
+    """The position of the first most probable class, or the predicted number.
+
+    >>> verdict(purity.fit(weather), (Fraction(1, 2), Fraction(1, 2)))
+    0
+    """
     if tree.recipe.regression:
         return mixed[0]
     margin = margins_at(mixed, tree.recipe, tree.rounded).score

@@ -31,7 +31,11 @@ def preferred(names: Sequence[Label], preference: Sequence[Label]) -> tuple[int,
 
 
 def class_preference(schema: Schema, recipe: Recipe) -> tuple[int, ...]:
-    """The classes in the order that wins a tied majority."""
+    """The classes in the order that wins a tied majority.
+
+    >>> class_preference(melon.schema, purity.ID3), class_preference(melon.schema, purity.SKLEARN)
+    ((0, 1), (1, 0))
+    """
     if recipe.regression:
         return ()
     rest = (

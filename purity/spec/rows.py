@@ -154,7 +154,11 @@ def tally_of(examples: Iterable[Example], nothing: Tally) -> Tally:
 
 
 def examples_of(problem: Problem) -> list[Example]:
-    """The rows that count: those with a known target and some weight."""
+    """The rows that count: those with a known target and some weight.
+
+    >>> examples_of(rows_of(melon, purity.ID3).problem)[0]
+    Example(cells=(None, 0), target=0, weight=1, position=0)
+    """
     data = problem.data
     columns = [column.cells() for column in data.columns]
     weights: Iterable[Cell] = repeat(1) if data.weights is None else data.weights.cells()

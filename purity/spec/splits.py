@@ -49,7 +49,11 @@ class Split(NamedTuple):
 
 
 def together(parts: Iterable[Part]) -> Part:
-    """The sum of one part or more."""
+    """The sum of one part or more.
+
+    >>> together([Part((2, 0), 2), Part((1, 1), 2)])
+    Part(tally=(3, 1), rows=4)
+    """
     return reduce(Part.plus, parts)
 
 
@@ -72,7 +76,11 @@ def split_information_of(table: Sequence[Tally], missing: Rational, recipe: Reci
 
 
 def threshold(problem: Problem, attribute: int, low: Rational, high: Rational) -> Threshold:
-    """The test that parts two neighbouring values: x ≤ their midpoint."""
+    """The test that parts two neighbouring values: x ≤ their midpoint.
+
+    >>> threshold(rows_of(purity.read("iris"), purity.ID3).problem, 0, 4, 5).cut
+    Fraction(9, 2)
+    """
     recipe = problem.recipe
     if recipe.threshold == "training-value":
         cut = peers.training_value(problem, attribute, low, high)
@@ -90,7 +98,12 @@ def threshold(problem: Problem, attribute: int, low: Rational, high: Rational) -
 
 
 def cuts(problem: Problem, attribute: int, groups: Groups) -> Iterator[Split]:
-    """A threshold between each pair of neighbouring values, lowest first."""
+    """A threshold between each pair of neighbouring values, lowest first.
+
+    >>> groups = {1: Part((1, 0), 1), 2: Part((0, 1), 1), 4: Part((1, 0), 1)}
+    >>> [(str(s.test.cut), s.table) for s in cuts(rows_of(melon, purity.ID3).problem, 0, groups)]
+    [('3/2', ((1, 0), (1, 1))), ('3', ((1, 1), (1, 0)))]
+    """
     known = together(groups.values())
     for (low, high), below in zip(
         pairwise(groups), accumulate(groups.values(), Part.plus), strict=False
@@ -100,7 +113,12 @@ def cuts(problem: Problem, attribute: int, groups: Groups) -> Iterator[Split]:
 
 
 def multiway(problem: Problem, attribute: int, groups: Groups) -> Split:
-    """One branch for each level of the attribute, present here or not."""
+    """One branch for each level of the attribute, present here or not.
+
+    >>> groups = {0: Part((3, 2), 5), 2: Part((2, 3), 5)}
+    >>> multiway(rows_of(weather, purity.ID3).problem, 0, groups).table
+    ((3, 2), (0, 0), (2, 3))
+    """
     levels = len(problem.schema.attributes[attribute].levels)
     empty = Part(problem.nothing, 0)
     return Split(
@@ -120,7 +138,11 @@ def one_level(attribute: int, groups: Groups) -> Iterator[Split]:
 
 
 def subset(attribute: int, groups: Groups, mask: int) -> Split:
-    """The levels in a bit mask against the others that are present."""
+    """The levels in a bit mask against the others that are present.
+
+    >>> subset(0, {0: Part((3, 2), 5), 1: Part((0, 4), 4), 2: Part((2, 3), 5)}, 0b101).table
+    ((5, 5), (0, 4))
+    """
     left, right = (
         tuple(int(v) for i, v in enumerate(groups) if (mask >> i & 1) == bit) for bit in (1, 0)
     )
@@ -165,7 +187,12 @@ def tests_of(problem: Problem, attribute: int, groups: Groups, margin: Rational)
 
 
 def with_missing(split: Split, missing: Part, side: int | None) -> Split:
-    """The split with the rows of unknown value counted in one branch, or in none."""
+    """The split with the rows of unknown value counted in one branch, or in none.
+
+    >>> split = Split(Threshold(0, 5), (Part((1, 0), 1), Part((0, 3), 3)))
+    >>> with_missing(split, Part((2, 0), 2), side=0).table
+    ((3, 0), (0, 3))
+    """
     if side is None:
         return split._replace(missing=weight_of(missing.tally))
     branches = tuple(
@@ -189,7 +216,11 @@ def splits_of(
 
 
 def size_of(part: Part, recipe: Recipe) -> Rational:
-    """What `min_leaf` and `min_split` measure: weight, or for some peers the number of rows."""
+    """What `min_leaf` and `min_split` measure: weight, or for some peers the number of rows.
+
+    >>> size_of(Part((3, 3), rows=2), purity.CART), size_of(Part((3, 3), rows=2), purity.RPART)
+    (6, 2)
+    """
     return part.rows if recipe.count_rows else weight_of(part.tally)
 
 

@@ -78,7 +78,13 @@ def stand_ins_of(
 
 
 def as_surrogate(stand_in: Split) -> Surrogate:
-    """The test in the direction that sends more weight the same way as the chosen test."""
+    """The test in the direction that sends more weight the same way as the chosen test.
+
+    >>> from purity.spec.splits import Part
+    >>> stand_in = as_surrogate(Split(purity.Threshold(1, 9), (Part((1, 3), 4), Part((4, 0), 4))))
+    >>> stand_in.reverse, stand_in.agreement
+    (True, 7)
+    """
     (left_left, left_right), (right_left, right_right) = stand_in.table
     same, swapped = left_left + right_right, left_right + right_left
     return Surrogate(stand_in.test, swapped > same, max(same, swapped))
@@ -99,7 +105,13 @@ def useful(stand_ins: Iterable[Split], chosen: Split, margin: Rational) -> list[
 def best_surrogates(
     stand_ins: Iterable[Split], chosen: Split, limit: int, margin: Rational
 ) -> tuple[Surrogate, ...]:
-    """Each attribute's best surrogate, best first, up to the limit."""
+    """Each attribute's best surrogate, best first, up to the limit.
+
+    >>> rows = rows_of(weather, purity.CART)
+    >>> chosen = rows.splits(2)[0]  # humidity, which temperature = cool follows on 11 of 14 days
+    >>> best_surrogates(rows.stand_ins(chosen), chosen, limit=1, margin=0)
+    (Surrogate(test=OneLevel(attribute=1, level=2), reverse=True, agreement=11),)
+    """
     waiting = [first_best(offer, agreement, margin) for offer in useful(stand_ins, chosen, margin)]
     ranked: list[Surrogate] = []
     while waiting and len(ranked) < limit:

@@ -226,7 +226,11 @@ def recurse(call: Recursion[Result]) -> Result:
 
 
 def children_of(nodes: Sequence[Branching]) -> tuple[tuple[int, ...], ...]:
-    """For each node of a preorder sequence, the positions of its children."""
+    """For each node of a preorder sequence, the positions of its children.
+
+    >>> children_of(purity.fit(weather).nodes)[0]
+    (1, 4, 5)
+    """
     links: list[tuple[int, tuple[int, ...]]] = fold(
         lambda position, below: (position, tuple(child for child, _ in below)), nodes
     )

@@ -85,7 +85,7 @@ ODD = [
 
 
 @settings(max_examples=8 * settings.default.max_examples)
-@given(st.sampled_from(sorted(SAMPLES.glob("*-*.json")) + [SAMPLES / "regression.json"]), st.data())
+@given(st.sampled_from([p for p in sorted(SAMPLES.iterdir()) if p.stem != "forest"]), st.data())
 def test_a_forged_file_works_or_raises_puritys_error(path, more):
     document = json.loads(path.read_text())
     del document["sha256"]

@@ -5,7 +5,9 @@ from contextlib import suppress
 from fractions import Fraction as F
 from pathlib import Path
 
+import pandas as pd
 import pytest
+from C45 import C45Classifier
 from attrs import evolve
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -236,7 +238,8 @@ def test_a_cyclic_or_vast_tree_is_refused():
 PRINTOUTS = [
     "J48 pruned tree\n------------------\n\nx <= 2: N (2.0)\nx > 2\n|   a = p: Y (1.0/0.5)\n|   a = q: Y (1.0)\n",
     "Id3\n\n\na = p: N\na = q: null\n",
-    "node), split, n, loss, yval, (yprob)\n * denotes terminal node\n\n1) root 4 2 N (0.5 0.5)\n  2) x< 3.5 2 0 N (1 0) *\n  3) x>=3.5 2 0 Y (0 1) *\n",
+    "node), split, n, loss, yval, (yprob)\n * denotes terminal node\n\n1) root 4 2 N (0.5 0.5)\n"
+    "  2) x< 3.5 2 0 N (1 0) *\n  3) x>=3.5 2 0 Y (0 1) *\n",
     '{"x": {"<= 3": {"a": {"in [\\"p\\"]": "N", "!= p": null}}, "> 3": "Y"}}',
 ]
 
@@ -256,16 +259,22 @@ def test_a_damaged_printout_is_judged_or_refused(text, at, dropped, noise):
         assert str(report).startswith(("RIGHT", "WRONG")) and report.to_dot()
 
 
-def test_the_wrong_root_of_c45_decision_tree():
-    """What version 1.0.2 of that package grows on the watermelon table, cut to its first level."""
-    data = purity.read(shared("data/textbook/watermelon-2.0.csv"), ignore=["编号"])
-    first = purity.audit(
-        {"色泽": {"青绿": "是", "乌黑": "是", "浅白": "否"}}, data, UNPRUNED_C45
-    ).findings[0]
+def test_the_wrong_root_of_the_package_c45_decision_tree():
+    def nested(node):
+        below = getattr(node, "children", None)
+        return (
+            {node.attribute: {v: nested(child) for v, child in below.items()}}
+            if below
+            else node.label
+        )
+
+    frame = pd.read_csv(shared("data/textbook/watermelon-2.0.csv")).iloc[:, 1:]
+    theirs = C45Classifier()
+    theirs.fit(frame.iloc[:, :-1], frame.iloc[:, -1])
+    first = purity.audit(nested(theirs.tree), purity.dataset(frame), UNPRUNED_C45).findings[0]
     assert (first.node, first.chose, first.expected) == (0, "色泽", "纹理")
-    assert [float(first.chosen_score), float(first.expected_score)] == pytest.approx(
-        [0.068440, 0.263085], abs=1e-6
-    )
+    scores = [float(first.chosen_score), float(first.expected_score)]
+    assert scores == pytest.approx([0.068440, 0.263085], abs=1e-6)
 
 
 def test_a_regression_leaf_must_be_the_mean():

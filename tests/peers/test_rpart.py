@@ -189,6 +189,7 @@ def rows_stay(tree):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["class", "anova"])
 @pytest.mark.parametrize("family", FAMILIES)
 def test_live_rpart(family, method, tmp_path):

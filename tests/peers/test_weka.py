@@ -93,6 +93,7 @@ def as_arff(columns):
     return "\n".join(["@relation random", *header, "@data", *rows, ""])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3 * len(FLAGS)))
 def test_live_j48(seed, tmp_path):
     need(WEKA.exists(), "Weka; set WEKA_JAR")

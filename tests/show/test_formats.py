@@ -115,7 +115,10 @@ document.title = JSON.stringify({
 def test_the_page_in_a_browser(tmp_path):
     page = tmp_path / "page.html"
     page.write_text(purity.explain(purity.read("weather-numeric"), ID3).to_html() + PROBE, "utf-8")
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+    flags = (
+        "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
+        "--disable-component-update --disable-sync"
+    )
     as_root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     command = [
         program("chromium"),

@@ -66,7 +66,12 @@ def decision(rule: Rule, node: Node, below: Account | None) -> Decision:
 
 
 def decisions(rule: Rule, tree: Tree) -> list[Decision]:
-    """The rule's decision at every node."""
+    """The rule's decision at every node.
+
+    >>> by_errors = Rule("example", lambda n: Account(errors(n), 1), lambda n, _: errors(n) < 3, True)
+    >>> decisions(by_errors, purity.fit(weather))[0].below  # both lower forks have become leaves
+    Account(cost=4, leaves=3)
+    """
 
     def at(position: int, children: Sequence[Decision]) -> Decision:
         node = tree.nodes[position]
@@ -81,7 +86,12 @@ def decisions(rule: Rule, tree: Tree) -> list[Decision]:
 
 
 def prune_by(rule: Rule, tree: Tree) -> Tree:
-    """The tree with each topmost node that the rule replaces made a leaf."""
+    """The tree with each topmost node that the rule replaces made a leaf.
+
+    >>> by_errors = Rule("example", lambda n: Account(errors(n), 1), lambda n, _: errors(n) < 3, True)
+    >>> prune_by(by_errors, purity.fit(weather)).leaves
+    3
+    """
     return cut_back(
         tree, {position for position, found in enumerate(decisions(rule, tree)) if found.replaced}
     )

@@ -32,14 +32,25 @@ def risk(node: Node, recipe: Recipe) -> Real:
 
 
 def leaf_price(recipe: Recipe, root: Node) -> Real:
-    """α in the units of `risk`. rpart's cp is α as a share of the root's risk."""
+    """α in the units of `risk`. rpart's cp is α as a share of the root's risk.
+
+    >>> root = purity.Leaf((90, 10), 0)
+    >>> leaf_price(evolve(purity.CART, alpha=0.01), root), leaf_price(purity.RPART, root)
+    (Fraction(1, 1), Fraction(1, 10))
+    """
     return (risk(root, recipe) if recipe.relative_alpha else weight_of(root.tally)) * recipe.alpha
 
 
 def cost_complexity_rule(
     recipe: Recipe, root: Node, rounded: bool, price: Real | None = None
 ) -> Rule:
-    """Bottom-up, replace a subtree when R(t) + α ≤ R(T_t) + α · |leaves of T_t|."""
+    """Bottom-up, replace a subtree when R(t) + α ≤ R(T_t) + α · |leaves of T_t|.
+
+    >>> root = purity.Leaf((90, 10), 0)
+    >>> rule = cost_complexity_rule(evolve(purity.CART, alpha=0.01), root, rounded=False)
+    >>> rule.replaces(root, Account(cost=8, leaves=3)), rule.replaces(root, Account(7, 3))
+    (True, False)
+    """
     per_leaf = leaf_price(recipe, root) if price is None else price
 
     def replaces(node: Node, below: Account) -> bool:

@@ -55,18 +55,30 @@ def added_errors(n: Rational, e: Rational, confidence: Rational) -> Rational:
 
 
 def estimated_errors(node: Node, recipe: Recipe) -> Rational:
-    """e + X(n, e) for the node as a leaf."""
+    """e + X(n, e) for the node as a leaf.
+
+    >>> round(float(estimated_errors(Leaf((5, 1), 0), purity.J48)), 3)
+    2.304
+    """
     wrong = errors(node)
     return wrong + added_errors(weight_of(node.tally), wrong, recipe.confidence)
 
 
 def no_worse(simpler: Real, other: Real, recipe: Recipe) -> bool:
-    """simpler ≤ other + 0.1."""
+    """simpler ≤ other + 0.1.
+
+    >>> no_worse(Fraction(11, 10), 1, purity.C45), no_worse(Fraction(12, 10), 1, purity.C45)
+    (True, False)
+    """
     return reaches(other + ALLOWANCE, simpler, recipe.tolerance)
 
 
 def collapse_rule() -> Rule:
-    """Undo a subtree that makes no fewer training errors than one leaf."""
+    """Undo a subtree that makes no fewer training errors than one leaf.
+
+    >>> [collapse_rule().replaces(Leaf((9, 5), 0), Account(cost, 2)) for cost in (5, 4)]
+    [True, False]
+    """
     return Rule(
         "collapse",
         lambda node: Account(errors(node), 1),
@@ -76,7 +88,11 @@ def collapse_rule() -> Rule:
 
 
 def error_based_rule(recipe: Recipe) -> Rule:
-    """Bottom-up, replace a subtree when one leaf's estimate is no worse. Nothing is raised."""
+    """Bottom-up, replace a subtree when one leaf's estimate is no worse. Nothing is raised.
+
+    >>> [error_based_rule(purity.J48).replaces(Leaf((5, 1), 0), Account(c, 2)) for c in (3, 2)]
+    [True, False]
+    """
     return Rule(
         "error-based",
         lambda node: Account(estimated_errors(node, recipe), 1),
@@ -168,6 +184,10 @@ def weigh_and_raise(tree: Tree, root: Rows) -> tuple[Tree, list[Weighing]]:
     """Bottom-up, turn each fork into a leaf or its largest branch, or keep it; and say why.
 
     A raised branch gets all the fork's rows, and is pruned again.
+
+    >>> _, log = weigh_and_raise(purity.fit(weather), rows_of(weather, purity.J48))
+    >>> [(weighing.origin, weighing.action) for weighing in log]
+    [(1, 'keep'), (5, 'keep'), (0, 'keep')]
     """
     log: list[Weighing] = []
     rounded = [tree.rounded]

@@ -35,7 +35,11 @@ def within_standard_error(weight: Rational, subtree: Rational, leaf: Rational) -
 
 
 def pessimistic_rule(recipe: Recipe, rounded: bool) -> Rule:
-    """The rule, with the recipe's three choices. An empty leaf has no error rate to correct."""
+    """The rule, with the recipe's three choices. An empty leaf has no error rate to correct.
+
+    >>> pessimistic_rule(purity.C45, False).replaces(purity.Leaf((16, 4), 0), Account(2, leaves=2))
+    True
+    """
 
     def as_leaf(node: Node) -> Account:
         return Account(errors(node), int(recipe.count_empty_leaves or any(node.tally)))

@@ -76,7 +76,11 @@ class _Ledger:
 
 
 def loss_of(tree: Tree, mixed: Tally, target: Rational) -> Rational:
-    """1 for a wrong class and 0 for the right one or, in regression, the squared error."""
+    """1 for a wrong class and 0 for the right one or, in regression, the squared error.
+
+    >>> loss_of(purity.fit(weather), (Fraction(3, 5), Fraction(2, 5)), target=1)
+    1
+    """
     predicted = verdict(tree, mixed)
     return (predicted - target) ** 2 if tree.recipe.regression else int(predicted != target)
 
@@ -90,7 +94,12 @@ def _summed(parts: Iterable[Contributions]) -> Contributions:
 
 
 def reduced_error_trials(tree: Tree, validation: Sequence[Example]) -> Iterator[Trial]:
-    """In postorder, replace each fork if accuracy does not fall (by choice: only if it rises)."""
+    """In postorder, replace each fork if accuracy does not fall (by choice: only if it rises).
+
+    >>> held = rows_of(weather, purity.ID3).examples
+    >>> next(reduced_error_trials(purity.fit(weather), held))
+    Trial(position=1, as_leaf=2, as_fork=0, replaced=False)
+    """
     ledger = _Ledger(tree, validation)
     ledger.start(
         _summed(ledger.own(position, only_ending=True) for position in range(len(tree.nodes)))
@@ -115,6 +124,10 @@ def stopping_trials(tree: Tree, validation: Sequence[Example]) -> Iterator[Trial
 
     Which test a node takes does not depend on the validation set, so this walk over the
     grown tree gives the tree that stopping during growth would.
+
+    >>> held = rows_of(weather, purity.ID3).examples
+    >>> next(stopping_trials(purity.fit(weather), held))
+    Trial(position=0, as_leaf=5, as_fork=4, replaced=False)
     """
     ledger = _Ledger(tree, validation)
     ledger.start(ledger.own(0))
