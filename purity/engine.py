@@ -14,9 +14,10 @@ from purity.spec.data import Column, Dataset, Label, Schema, pack
 from purity.spec.errors import PurityError
 from purity.spec.learn import needs_validation
 from purity.spec.numbers import Rational
+from purity.spec.plain import examples_of, plain_rows
 from purity.spec.problem import Problem
 from purity.spec.recipe import Recipe
-from purity.spec.rows import Example, Rows, examples_of, plain_rows
+from purity.spec.rows import Example, Rows
 from purity.spec.subsets import MAX_SUBSET_LEVELS
 
 Engine: TypeAlias = Literal["auto", "plain", "fast"]

@@ -9,7 +9,7 @@ from attrs import evolve
 
 import purity
 from purity.engine import problem_of
-from purity.spec.rows import plain_rows
+from purity.spec.plain import plain_rows
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = Path(os.environ.get("PURITY_SHARED", ROOT.parent / "shared"))

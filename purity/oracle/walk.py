@@ -21,8 +21,9 @@ from purity.oracle.routings import forks_for, routes
 from purity.show.words import counted
 from purity.spec.grow import Bud, branch_out, label_at
 from purity.spec.learn import needs_validation, tally_rules
+from purity.spec.plain import PlainRows
 from purity.spec.prune.accounts import Account, decision, stayed
-from purity.spec.rows import PlainRows, Rows
+from purity.spec.rows import Rows
 from purity.spec.stopping import stop_before_search
 from purity.spec.tree import Fork, Known, Leaf, Node, Recursion, unfold
 

@@ -10,7 +10,7 @@ Read in this order:
     choose, stopping, grow     the grower
     prune/, predict, learn     what follows growth
 
-`rows` is the only module that looks at training rows; every rule sees tallies.
+Rules see rows only as tallies, through `rows`; `plain` is what looks at each row.
 `peers` holds the special rules of J48, scikit-learn and rpart, and can be skipped.
 
 Notation: D is the rows at a node, D' those whose value of the attribute is known,

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from C45 import C45Classifier
 from attrs import evolve
+from C45 import C45Classifier
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

@@ -15,7 +15,7 @@ from purity.oracle.budget import Budget
 from purity.oracle.growths import Growths
 from purity.spec.grow import steps
 from purity.spec.learn import finish
-from purity.spec.rows import plain_rows
+from purity.spec.plain import plain_rows
 from tests import naive
 from tests.support import REGRESSION, TEXTBOOK, UNPRUNED_C45, columns_of, rows_of
 

@@ -10,7 +10,7 @@ import purity
 from purity import ID3, J48
 from purity.show.words import places
 from tests.peers.tables import ARFF_FILES, random_table
-from tests.support import WEKA, need, program, shared
+from tests.support import ROOT, WEKA, need, program, shared
 
 LEAF = re.compile(r"(.*) \(([\d.]+)(?:/([\d.]+))?\)")
 
@@ -65,6 +65,20 @@ def test_recorded_id3_trees(name):
         printed_lines(path.read_text())
     )
     assert purity.audit(path, data, recipe).conforms
+
+
+@pytest.mark.parametrize("number", range(1, 5))
+def test_what_weka_printed_for_small_tables_that_need_raising(number):
+    path = ROOT / "tests" / "data" / "weka" / f"{number}.arff"
+    _, *printouts = path.with_suffix(".txt").read_text().split("Options: ")
+    for text, changes in zip(
+        printouts, [{}, {"prune": "none"}, {"subtree_raising": False}], strict=True
+    ):
+        recipe = evolve(J48, min_leaf=int(re.search(r"-M (\d)", text)[1]), **changes)
+        assert_is_weka_tree(purity.read(path), recipe, text)
+        assert purity.fit(purity.read(path), recipe, engine="plain") == purity.fit(
+            purity.read(path), recipe
+        )
 
 
 FLAGS = {

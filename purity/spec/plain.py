@@ -1,0 +1,168 @@
+"""The plain path: `Rows` that looks at every row and offers every split."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
+from itertools import repeat
+
+from attrs import frozen
+from toolz import groupby
+
+from purity.spec.data import Cell
+from purity.spec.missing import portions
+from purity.spec.numbers import Rational
+from purity.spec.problem import Margins, Problem, margins_at
+from purity.spec.rows import Example, Offer, Scored, branch_shares
+from purity.spec.splits import (
+    Groups,
+    Part,
+    Split,
+    admissible,
+    splits_of,
+)
+from purity.spec.surrogates import route, stand_ins_of
+from purity.spec.tally import Moments, Tally, pool, weight_of
+from purity.spec.tree import Fork, Test, arity, branch_of
+
+
+def tally_of(examples: Iterable[Example], nothing: Tally) -> Tally:
+    """The class weights of some rows or, if `nothing` is of that kind, their moments.
+
+    >>> tally_of([Example((), 1, 2), Example((), 1, 3)], nothing=(0, 0))
+    (0, 5)
+    """
+    if isinstance(nothing, Moments):
+        return Moments(*pool([nothing, *((w, w * y, w * y * y) for _, y, w, _ in examples)]))
+    weights = list(nothing)
+    for example in examples:
+        weights[int(example.target)] += example.weight
+    return tuple(weights)
+
+
+def examples_of(problem: Problem) -> list[Example]:
+    """The rows that count: those with a known target and some weight.
+
+    >>> examples_of(rows_of(melon, purity.ID3).problem)[0]
+    Example(cells=(None, 0), target=0, weight=1, position=0)
+    """
+    data = problem.data
+    columns = [column.cells() for column in data.columns]
+    weights: Iterable[Cell] = repeat(1) if data.weights is None else data.weights.cells()
+    return [
+        Example(
+            tuple(column[row] for column in columns),
+            problem.outcomes[int(target)] if problem.recipe.regression else target,
+            weight,
+            row,
+        )
+        for row, (target, weight) in enumerate(zip(data.target.cells(), weights, strict=False))
+        if target is not None and weight
+    ]
+
+
+@frozen(eq=False)
+class PlainRows:
+    """`Rows`, as plainly as can be."""
+
+    problem: Problem
+    examples: Sequence[Example]
+    rounded: bool = False
+
+    @cached_property
+    def tally(self) -> Tally:
+        return tally_of(self.examples, self.problem.nothing)
+
+    @property
+    def count(self) -> int:
+        return len(self.examples)
+
+    @cached_property
+    def margins(self) -> Margins:
+        return margins_at(self.tally, self.problem.recipe, self.rounded)
+
+    def splits(self, attribute: int) -> list[Split]:
+        """Every admissible split of an attribute."""
+        by_value = groupby(lambda example: example.cells[attribute], self.examples)
+        groups: Groups = {value: self._part(by_value[value]) for value in self.values(attribute)}
+        splits = splits_of(
+            self.problem, attribute, groups, self._part(by_value.get(None, [])), self.margins.weight
+        )
+        return [
+            split for split in splits if admissible(split, self.problem.recipe, self.margins.weight)
+        ]
+
+    def offers(self, attributes: Sequence[int], ties: int = 1, within: float = 0) -> list[Offer]:
+        scored = {
+            a: [Scored(split, self.problem.recipe) for split in self.splits(a)] for a in attributes
+        }
+        return [
+            Offer(a, candidates, len(candidates)) for a, candidates in scored.items() if candidates
+        ]
+
+    def stand_ins(self, chosen: Split, every: bool = False) -> list[Split]:
+        def sides(examples: Sequence[Example]) -> Part:
+            left, right = (self._branch(chosen.test, side, examples) for side in (0, 1))
+            return Part((weight_of(left.tally), weight_of(right.tally)), left.rows + right.rows)
+
+        def of(attribute: int) -> list[Split]:
+            by_value = groupby(lambda example: example.cells[attribute], self.examples)
+            groups: Groups = {value: sides(by_value[value]) for value in self.values(attribute)}
+            return stand_ins_of(self.problem, attribute, groups, chosen, self.margins.weight)
+
+        return [
+            split for a in self.problem.attributes if a != chosen.test.attribute for split in of(a)
+        ]
+
+    def measure(self, test: Test) -> Split:
+        branches = tuple(self._branch(test, v, self.examples) for v in range(arity(test)))
+        return Split(test, branches, weight_of(self._branch(test, None, self.examples).tally))
+
+    def partition(self, fork: Fork) -> list["PlainRows"]:
+        by_route = groupby(lambda example: route(fork, example.cells), self.examples)
+        placed = [by_route.get(v, []) for v in range(fork.branches)]
+        if "every branch" not in by_route:
+            return [PlainRows(self.problem, examples, self.rounded) for examples in placed]
+        known = [sum(example.weight for example in examples) for examples in placed]
+        used, rounded = branch_shares(known, self.problem.recipe)
+        for example in by_route["every branch"]:
+            for examples, weight in zip(placed, portions(example.weight, used), strict=True):
+                if weight:
+                    examples.append(example._replace(weight=weight))
+        return [PlainRows(self.problem, examples, self.rounded or rounded) for examples in placed]
+
+    def values(self, attribute: int) -> list[Rational]:
+        return sorted(
+            {cell for example in self.examples if (cell := example.cells[attribute]) is not None}
+        )
+
+    def count_up_to(self, values: Sequence[Rational], bound: Rational, *, strict: bool) -> int:
+        return sum(value < bound if strict else value <= bound for value in values)
+
+    def unplaced(self, test: Test) -> list[tuple[Cell, ...]]:
+        return [e.cells for e in self.examples if branch_of(test, e.cells[test.attribute]) is None]
+
+    def positions(self) -> list[int]:
+        return sorted(example.position for example in self.examples)
+
+    def fingerprint(self) -> Hashable:
+        return frozenset((example.position, example.weight) for example in self.examples)
+
+    def under(self, problem: Problem) -> "PlainRows":
+        return PlainRows(problem, self.examples, self.rounded)
+
+    def _part(self, examples: Sequence[Example]) -> Part:
+        return Part(tally_of(examples, self.problem.nothing), len(examples))
+
+    def _branch(self, test: Test, branch: int | None, examples: Sequence[Example]) -> Part:
+        return self._part(
+            [e for e in examples if branch_of(test, e.cells[test.attribute]) == branch]
+        )
+
+
+def plain_rows(problem: Problem) -> PlainRows:
+    """The rows at the root."""
+    examples = examples_of(problem)
+    if problem.recipe.drop_blank_rows:
+        examples = [
+            example for example in examples if any(cell is not None for cell in example.cells)
+        ]
+    return PlainRows(problem, examples)
