@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any
 
 from attrs import evolve
 from toolz import unique
@@ -18,11 +17,14 @@ from purity.engine import (
 )
 from purity.oracle.budget import SEARCH, Budget
 from purity.oracle.claims import Claim, Claims
+from purity.oracle.estimators import sklearn_recipe
 from purity.oracle.judge import Judge, Spot
-from purity.oracle.readers import Auditable, claims_of, sklearn_recipe
+from purity.oracle.neighbours import changed, neighbours
+from purity.oracle.readers import Auditable, claims_of
 from purity.oracle.replay import Replay
 from purity.oracle.report import SEVERITY, Report
-from purity.oracle.walk import Mode, Result, Walk
+from purity.oracle.results import Result
+from purity.oracle.walk import Mode, Walk
 from purity.show.pictures import Box
 from purity.show.words import label_words, recipe_words
 from purity.spec.data import Dataset
@@ -30,54 +32,12 @@ from purity.spec.errors import PurityError
 from purity.spec.grow import Bud
 from purity.spec.learn import needs_validation, raises_subtrees
 from purity.spec.numbers import exact
-from purity.spec.recipe import ID3, RECIPES, Recipe
+from purity.spec.recipe import CART, ID3, RECIPES, Recipe
 from purity.spec.rows import Rows
 from purity.spec.tree import fold, recurse
 
 TOLERANCE = 1e-9
 _SIDE_SEARCH = 300  # the bound for a recipe that was not asked about
-
-# The choices on which descriptions of the algorithms differ, and how to say each.
-_NEIGHBOURS: tuple[tuple[str, object, str], ...] = (
-    ("average_gain_guard", False, "the average-gain guard is off"),
-    ("average_gain_guard", True, "the average-gain guard is on"),
-    ("criterion", "gain", "splits are chosen by information gain"),
-    ("criterion", "gain-ratio", "splits are chosen by gain ratio"),
-    ("criterion", "gini", "splits are chosen by Gini"),
-    ("cut_by_gain", True, "each attribute's cut is picked by gain"),
-    ("cut_by_gain", False, "each attribute's cut is picked by gain ratio"),
-    ("missing_as_branch", True, "split information counts missing rows as a branch"),
-    ("stop_at_zero_gain", True, "growth stops at zero gain"),
-    ("stop_at_zero_gain", False, "splits of zero gain are made"),
-    ("categorical", "multiway", "a category gets a branch for each level"),
-    ("categorical", "one-level", "a category is split one level against the rest"),
-    ("categorical", "subset", "a category is split into two sets of levels"),
-    ("missing", "fractional", "missing rows go down every branch"),
-    ("missing", "surrogates", "missing rows follow surrogates"),
-    ("missing", "better-side", "missing rows go to the better side"),
-    ("max_surrogates", 0, "no surrogates are used"),
-    ("min_leaf", 0, "there is no minimum leaf"),
-    ("min_leaf", 1, "the minimum leaf is 1"),
-    ("min_leaf", 2, "the minimum leaf is 2"),
-    ("prune", "none", "pruning is off"),
-    ("prune", "pessimistic", "pruning is pessimistic"),
-    ("prune", "error-based", "pruning is error-based"),
-    ("bottom_up", True, "pessimistic pruning goes bottom-up"),
-    ("count_empty_leaves", True, "pessimistic pruning counts empty leaves"),
-    ("standard_error", False, "pessimistic pruning leaves out the standard error"),
-    ("subtree_raising", False, "no subtree is raised"),
-    ("strict_improvement", True, "reduced-error pruning needs a strict improvement"),
-    ("cost", "errors", "cost-complexity pruning counts errors"),
-    ("cost", "impurity", "cost-complexity pruning weighs impurity"),
-)
-_ONLY_WITH = {
-    "bottom_up": "pessimistic",
-    "count_empty_leaves": "pessimistic",
-    "standard_error": "pessimistic",
-    "subtree_raising": "error-based",
-    "strict_improvement": "reduced-error",
-    "cost": "cost-complexity",
-}
 
 
 class _Audit:
@@ -140,43 +100,40 @@ class _Audit:
 
     def remedies(self, recipe: Recipe) -> list[str]:
         """The single changes, or failing those the named recipes, under which the tree is right."""
-        changes = [
-            (f"{words} (--set {name}={str(value).lower()})", name, value)
-            for name, value, words in _NEIGHBOURS
-        ]
         depth = max(fold(lambda _, below: 1 + max(below, default=-1), self.claims.nodes))
-        changes.append((f"depth is limited to {depth} (--max-depth {depth})", "max_depth", depth))
-        tried: list[tuple[str, Recipe | None]] = [
-            (words, _changed(recipe, {name: value}))
-            for words, name, value in changes
-            if getattr(recipe, name) != value and _ONLY_WITH.get(name, recipe.prune) == recipe.prune
-        ]
-        unpruned = [
-            (
-                f"{words} and pruning is off (--prune none)",
-                other and _changed(other, {"prune": "none"}),
-            )
-            for words, other in tried
-        ]
-        named = [
-            (f"the recipe is {name}", _changed(other, {"regression": recipe.regression}))
-            for name, other in RECIPES.items()
-        ]
-        for batch in (tried, named, unpruned if recipe.prune != "none" else []):
-            found = [
-                words
-                for words, other in batch
-                if other and other != recipe and (r := self.aside(other)) and r.ways
-            ]
-            if found:
+        for batch in neighbours(recipe, depth):
+            results = {
+                words: self.aside(other)
+                for words, other in batch.items()
+                if other and other != recipe
+            }
+            if found := [words for words, result in results.items() if result and result.ways]:
                 return found
         return []
 
+    def survey(self, regression: bool, search: int) -> tuple[Recipe, tuple[str, ...]]:
+        """For a tree with no recipe named: the one to report on, and those that it conforms to."""
+        own = self.claims.recipe
+        named = (changed(other, regression=regression) for other in RECIPES.values())
+        results = {
+            other: r
+            for other in unique([own, *named])
+            if other and (r := self.aside(other, search))
+        }
+        conforms_to = tuple(recipe_words(other) for other, result in results.items() if result.ways)
+        if own and self.claims.recorded:
+            return own, conforms_to
 
-def _changed(recipe: Recipe, changes: dict[str, Any]) -> Recipe | None:
-    with suppress(PurityError):
-        return evolve(recipe, **changes)
-    return None
+        def nearness(recipe: Recipe) -> tuple[int, ...]:
+            return (
+                bool(results[recipe].ways),
+                not results[recipe].certain,
+                recipe == own,
+                results[recipe].first,
+            )
+
+        # If no recipe suits the data, judging under any will raise the reason.
+        return max(results, key=nearness, default=evolve(CART, regression=regression)), conforms_to
 
 
 def _box(claim: Claim, data: Dataset, recipe: Recipe) -> Box:
@@ -204,33 +161,7 @@ def audit_claims(
     case, conforms_to = _Audit(claims, data, validation, tolerance, engine), None
     if recipe is None:
         regression = regression or bool(claims.recipe and claims.recipe.regression)
-        known = unique(
-            filter(
-                None,
-                [
-                    claims.recipe,
-                    *(_changed(r, {"regression": regression}) for r in RECIPES.values()),
-                ],
-            )
-        )
-        results = {other: result for other in known if (result := case.aside(other, search))}
-        if not results and not claims.recorded:
-            case.judge(
-                evolve(RECIPES["cart"], regression=regression), "quick", 0
-            )  # raises what stopped them all
-        conforms_to = tuple(recipe_words(other) for other, result in results.items() if result.ways)
-        nearest = max(
-            results,
-            key=lambda r: (
-                bool(results[r].ways),
-                not results[r].certain,
-                r == claims.recipe,
-                results[r].first,
-            ),
-            default=None,
-        )
-        recipe = claims.recipe if claims.recorded else nearest
-        assert recipe is not None
+        recipe, conforms_to = case.survey(regression, search)
     elif validation is not None and not needs_validation(recipe):
         validation_rows(problem_of(data, recipe), validation)
     preferred = recipe

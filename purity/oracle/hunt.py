@@ -17,16 +17,17 @@ from attrs import field, frozen
 from purity.engine import Progress, problem_of, root_rows
 from purity.io.datasets import dataset
 from purity.io.files import Source, make_folder, write_text
-from purity.oracle.audit import TOLERANCE, audit, audit_claims
-from purity.oracle.claims import Vocabulary
+from purity.oracle.audit import TOLERANCE, audit_claims
 from purity.oracle.learners import Columns, Learner, LearnerError, Trouble, answer_of, as_csv
-from purity.oracle.readers import from_nested
+from purity.oracle.readers import claims_of, from_nested
 from purity.oracle.report import Report
 from purity.oracle.shrink import shrink, size
+from purity.oracle.vocabulary import Vocabulary
 from purity.show.words import counted, recipe_words, visible
 from purity.spec.errors import Notice, PurityError
 from purity.spec.learn import needs_validation
 from purity.spec.recipe import Recipe
+from purity.spec.tree import Tree
 
 TABLES, SECONDS, TIMEOUT = 1_000, 60.0, 10.0
 _SEARCH = 1_000  # a table that needs a longer search through ties is passed over
@@ -147,12 +148,13 @@ class _Trials:
         except LearnerError as error:
             return Counterexample(error.kind, text, len(data), str(error))
         try:
-            options = {"tolerance": self.tolerance, "search": _SEARCH, "suggest": suggest}
-            if hasattr(tree, "schema") or hasattr(tree, "tree_"):
-                report = audit(tree, data, self.recipe, **options)  # type: ignore[arg-type]
-            else:
+            if isinstance(tree, Tree) or hasattr(tree, "tree_"):
+                claims = claims_of(tree, data, self.recipe.regression)
+            else:  # text here is a label, never a printed tree
                 claims = from_nested(tree, Vocabulary(data.schema, self.recipe.regression))
-                report = audit_claims(claims, data, self.recipe, **options)  # type: ignore[arg-type]
+            report = audit_claims(
+                claims, data, self.recipe, tolerance=self.tolerance, search=_SEARCH, suggest=suggest
+            )
         except PurityError as error:
             return Counterexample("unreadable", text, len(data), str(error))
         if report.verdict != "wrong":

@@ -4,21 +4,19 @@ import math
 import os
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any, Protocol, TypeAlias
-
-from attrs import evolve
+from typing import Protocol, TypeAlias
 
 from purity.io.files import name_of, parse_json, read_text
 from purity.io.limits import MAX_NESTING, MAX_NODES
 from purity.io.table import listed
 from purity.io.treefile import from_document, is_saved
 from purity.oracle import printouts
-from purity.oracle.claims import Branch, Claim, Claims, Comparison, Printing, Stated, Vocabulary
+from purity.oracle.claims import Claim, Claims, Comparison, Printing, Stated
+from purity.oracle.estimators import from_sklearn
+from purity.oracle.vocabulary import Vocabulary
 from purity.show.nested import nested_keys
 from purity.spec.data import Dataset, Label
 from purity.spec.errors import PurityError
-from purity.spec.numbers import exact
-from purity.spec.recipe import SKLEARN, Recipe
 from purity.spec.tally import Moments, weight_of
 from purity.spec.tree import Fork, Node, Recursion, Tree, recurse, unfold
 
@@ -122,106 +120,6 @@ def from_own(tree: Tree, vocabulary: Vocabulary) -> Claims:
         )
 
     return Claims([claim(node) for node in tree.nodes], recipe=tree.recipe, recorded=True)
-
-
-_UNSUPPORTED = {
-    "splitter": "best",
-    "max_features": None,
-    "max_leaf_nodes": None,
-    "min_weight_fraction_leaf": 0,
-    "class_weight": None,
-    "monotonic_cst": None,
-}
-_CRITERIA = {"gini": "gini", "entropy": "gain", "log_loss": "gain", "squared_error": "gini"}
-
-
-def sklearn_recipe(estimator: Any, rows: int) -> Recipe:
-    """The recipe that a scikit-learn tree's parameters stand for."""
-    given = estimator.get_params()
-    for name, value in given.items():
-        if (
-            name in _UNSUPPORTED
-            and not (
-                value is None
-                or value is _UNSUPPORTED[name]
-                or (isinstance(value, str | float | int) and value == _UNSUPPORTED[name])
-            )
-        ) or (name == "criterion" and value not in _CRITERIA):
-            remedy = (
-                "give the data those weights, and name a recipe"
-                if name == "class_weight"
-                else "it cannot be audited"
-            )
-            raise PurityError(f"no recipe has scikit-learn's {name}={value!r}; {remedy}")
-
-    def count(value: float) -> int:
-        return math.ceil(value * rows) if isinstance(value, float) else int(value)
-
-    return evolve(
-        SKLEARN,
-        criterion=_CRITERIA[given["criterion"]],  # type: ignore[arg-type]
-        regression=not hasattr(estimator, "classes_"),
-        max_depth=None if given["max_depth"] is None else int(given["max_depth"]),
-        min_split=max(2, count(given["min_samples_split"])),
-        min_leaf=count(given["min_samples_leaf"]),
-        min_gain=float(given["min_impurity_decrease"]),
-        alpha=float(given["ccp_alpha"]),
-    )
-
-
-def from_sklearn(estimator: Any, vocabulary: Vocabulary) -> Claims:
-    """The claims of a fitted scikit-learn tree."""
-    inner, names = estimator.tree_, getattr(estimator, "feature_names_in_", None)
-    if inner.n_outputs != 1 or vocabulary.regression == hasattr(estimator, "classes_"):
-        raise PurityError(
-            "the scikit-learn tree must have one output, of the kind that the recipe has"
-        )
-    if names is None and inner.n_features != len(vocabulary.names):
-        raise PurityError(
-            f"the tree was fitted on {inner.n_features} columns, but the data has {len(vocabulary.names)} attributes"
-        )
-    left, right, feature, cut, goes_left, rows, weight = (
-        getattr(inner, field).tolist()
-        for field in (
-            "children_left",
-            "children_right",
-            "feature",
-            "threshold",
-            "missing_go_to_left",
-            "n_node_samples",
-            "weighted_n_node_samples",
-        )
-    )
-    values = inner.value[:, 0, :]
-    best = (values[:, 0] if vocabulary.regression else values.argmax(axis=1)).tolist()
-    classes = [vocabulary.label(label) for label in getattr(estimator, "classes_", ())]
-
-    def expand(node: int) -> tuple[Claim, Sequence[int]]:
-        total = exact(weight[node])
-        stated = Stated(
-            total,
-            0
-            if isinstance(total, int) and total == rows[node]
-            else exact(weight[0]) * Fraction(1, 2**40),
-        )
-        if left[node] < 0:
-            return Claim(
-                classes[best[node]] if classes else vocabulary.label(best[node]), weight=stated
-            ), ()
-        attribute = feature[node] if names is None else vocabulary.attribute(names[feature[node]])
-        name, low = vocabulary.names[attribute], vocabulary.comparison(attribute, "<=", cut[node])
-        high = (
-            Comparison(">", low.bound)
-            if isinstance(low, Comparison)
-            else low._replace(negated=True)
-        )
-        tests = Branch(low, f"{name} <= {cut[node]}"), Branch(high, f"{name} > {cut[node]}")
-        return Claim(None, attribute, tests, stated, missing_side=0 if goes_left[node] else 1), (
-            left[node],
-            right[node],
-        )
-
-    return Claims(list(unfold(expand, 0)))
 
 
 def from_text(text: str, name: str, data: Dataset, regression: bool | None) -> Claims:

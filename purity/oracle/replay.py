@@ -16,7 +16,8 @@ from purity.oracle.growths import Growths, Option, unguided
 from purity.oracle.judge import Judge, Spot, is_fault, worst
 from purity.oracle.matching import MismatchError, Reading, literal_readings, rounded_readings
 from purity.oracle.report import Finding
-from purity.oracle.walk import Result, Trail, doubted, spots_below
+from purity.oracle.results import Result, Trail, doubted
+from purity.oracle.walk import spots_below
 from purity.show.words import test_words
 from purity.spec.grow import Bud, branch_out, grow
 from purity.spec.learn import finish, needs_validation, raises_subtrees

@@ -1,0 +1,155 @@
+"""Finding another program's names, levels, labels and branches in a schema."""
+
+import json
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+from typing import cast
+
+from purity.io.align import Matcher
+from purity.io.frames import as_label
+from purity.io.numbers import INFINITY, number_in
+from purity.io.table import listed, match_name
+from purity.oracle.claims import BEYOND, COMPARE, Among, Branch, Comparison, Sign, Stated
+from purity.spec.data import Label, Schema
+from purity.spec.errors import PurityError
+from purity.spec.numbers import Rational
+
+_LEAST_DOUBLE = Fraction(1, 2**1074)
+_KEY = re.compile(r"\s*(<=|>=|==|!=|<|>|=|not in\b|in\b)\s*(.*?)\s*", re.DOTALL)
+
+
+class Vocabulary:
+    """Finds a tree's names, levels and labels in a schema."""
+
+    def __init__(self, schema: Schema, regression: bool) -> None:
+        self.schema, self.regression = schema, regression
+        self.names = [attribute.name for attribute in schema.attributes]
+        self.levels = [Matcher(attribute.levels) for attribute in schema.attributes]
+        self.classes = Matcher(schema.classes)
+
+    def attribute(self, name: object) -> int:
+        """The position of the attribute of that name."""
+        position = match_name(str(name), self.names)
+        if position is None:
+            why = (
+                "is the target; choose the right one with --target"
+                if name == self.schema.target
+                else "the data lacks"
+            )
+            raise PurityError(
+                f"the tree tests the column {listed([name])}, which {why}; the attributes are {listed(self.names)}"
+            )
+        return position
+
+    def label(self, value: object) -> Stated | None:
+        """A leaf's class, by position, or its number."""
+        if isinstance(value, list | tuple | set):
+            raise PurityError(f"a leaf must be one label, not a {type(value).__name__}")
+        label = as_label(value)
+        if label is None:
+            return None
+        if self.regression:
+            if (number := number_in(label)) is None:
+                raise PurityError(
+                    f"a leaf of a regression tree must be a number, not {listed([label])}"
+                )
+            return Stated(number, abs(Fraction(number, 2**52)) + _LEAST_DOUBLE)
+        if (position := self.classes(label)) is None:
+            hint = "" if isinstance(label, str) else "; for a regression tree, use --regression"
+            raise PurityError(
+                f"the tree predicts {listed([label])}, but the classes are {listed(self.schema.classes)}{hint}"
+            )
+        return Stated(position)
+
+    def among(self, attribute: int, values: Sequence[Label], negated: bool = False) -> Among:
+        """Membership. A level that the data lacks holds no rows."""
+        if self.schema.attributes[attribute].kind != "numeric":
+            return Among(
+                frozenset(c for c in map(self.levels[attribute], values) if c is not None), negated
+            )
+        return Among(frozenset(self._bound(attribute, value) for value in values), negated)
+
+    def _bound(self, attribute: int, value: Label) -> Rational:
+        text = str(value) if isinstance(value, str | float) else ""
+        if INFINITY.fullmatch(text):
+            return -BEYOND if text[0] in "-\u2212" else BEYOND
+        if re.fullmatch(r"-?\d{1,1000}/[1-9]\d{0,1000}", text):
+            return Fraction(text)
+        if "," in text or (number := number_in(value)) is None:
+            raise PurityError(
+                f"the branch {listed([value])} of the column {self.names[attribute]!r} is neither a level nor a number"
+            )
+        return number
+
+    def comparison(self, attribute: int, sign: Sign, value: Label) -> Comparison | Among:
+        """A comparison. Levels can be compared if they are ordered or are numbers."""
+        declared = self.schema.attributes[attribute]
+        if declared.kind == "numeric":
+            return Comparison(sign, self._bound(attribute, value))
+        if (
+            declared.kind == "ordered"
+            and isinstance(value, str)
+            and (level := self.levels[attribute](value)) is not None
+        ):
+            return Comparison(sign, level)
+        bound, numbers = (
+            self._bound(attribute, value),
+            [number_in(level) for level in declared.levels],
+        )
+        if abs(bound) == BEYOND or (declared.kind == "ordered" and None in numbers):
+            return Comparison(sign, bound)
+        if None in numbers:
+            raise PurityError(
+                f"the tree compares the column {declared.name!r} with a number, but it holds text"
+            )
+        return Among(
+            frozenset(
+                cell
+                for cell, number in enumerate(numbers)
+                if number is not None and COMPARE[sign](number, bound)
+            )
+        )
+
+    def branch(self, attribute: int, key: object) -> Branch:
+        """A key of the nested format."""
+        name, label = self.names[attribute], as_label(key)
+        if label is None:
+            raise PurityError(
+                f"a branch of the column {name!r} is {key!r}; missing values have no branch of their own"
+            )
+        match = _KEY.fullmatch(label) if isinstance(label, str) else None
+        if match is None or label in self.levels[attribute].positions:
+            return Branch(self.among(attribute, [label]), f"{name} = {label}")
+        sign, rest = match.groups()
+        words = f"{name} {sign} {rest}"
+        if sign in COMPARE:
+            is_level = self.schema.attributes[attribute].kind == "categorical" and not _is_bound(
+                rest, self, attribute
+            )
+            return Branch(
+                self.among(attribute, [label])
+                if is_level
+                else self.comparison(attribute, cast("Sign", sign), rest),
+                words,
+            )
+        if sign in ("=", "==", "!="):
+            exact_level = cast("str", label).partition(sign + " ")[2]
+            level = exact_level if exact_level in self.levels[attribute].positions else rest
+            return Branch(self.among(attribute, [level], sign == "!="), words)
+        if not rest.startswith("["):
+            return Branch(self.among(attribute, [label]), f"{name} = {label}")
+        with suppress(ValueError, RecursionError):
+            values = json.loads(rest)
+            if all(isinstance(value, str | int | float) for value in values):
+                return Branch(self.among(attribute, values, sign != "in"), words)
+        raise PurityError(
+            f'the branch {listed([label])} of the column {name!r} needs a JSON list, as in: in ["a", "b"]'
+        )
+
+
+def _is_bound(text: str, vocabulary: Vocabulary, attribute: int) -> bool:
+    """Whether a category can be compared with this; if not, a key such as <=30 is an unseen level."""
+    levels = vocabulary.schema.attributes[attribute].levels
+    return bool(INFINITY.fullmatch(text)) or all(number_in(level) is not None for level in levels)
