@@ -6,6 +6,7 @@
 ...     assert sum(purity.fit(data).nodes[0].tally) == len(data)
 """
 
+import warnings
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -14,7 +15,7 @@ from hypothesis import strategies as st
 
 from purity.io.datasets import dataset
 from purity.spec.data import Dataset
-from purity.spec.errors import PurityError
+from purity.spec.errors import Notice, PurityError
 from purity.spec.recipe import C45, CART, ID3, Recipe
 
 __all__ = ["class_weights", "datasets", "recipes", "split_tables", "tables"]
@@ -147,7 +148,12 @@ def datasets(
     regression: bool = False,
 ) -> st.SearchStrategy[Dataset]:
     """`tables`, as data sets."""
-    return tables(**locals()).map(lambda table: dataset(table, weight="w" if weights else None))
+    return tables(**locals()).map(_dataset)
+
+
+def _dataset(table: dict[str, list[Value]]) -> Dataset:
+    with warnings.catch_warnings(action="ignore", category=Notice):
+        return dataset(table, weight="w" if "w" in table else None)
 
 
 def recipes(*bases: Recipe) -> st.SearchStrategy[Recipe]:

@@ -7,7 +7,7 @@ from attrs import evolve
 
 import purity
 from purity.cli.flags import DATA_DEFAULTS, RECIPE_DEFAULTS, DataFlags, RecipeFlags, Source
-from purity.cli.terminal import emit, progress_bar, say
+from purity.cli.terminal import check_output, emit, progress_bar, say
 from purity.cli.trees import Output
 from purity.io.files import name_of, read_text
 from purity.oracle.audit import TOLERANCE, audit_claims
@@ -42,6 +42,7 @@ def audit(
         tolerance: The share of a node's impurity that counts as rounding.
         search: The bound on the search through ties, in nodes.
     """
+    check_output(output, tree, data, rules.validation)
     if tree == data == "-":
         raise PurityError("only one of TREE and DATA can be standard input")
     text, table, changes = read_text(tree), reading.read(data), rules.changes()

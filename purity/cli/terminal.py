@@ -4,10 +4,12 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 from purity.engine import Progress
 from purity.io.files import write_text
 from purity.show.words import visible
+from purity.spec.errors import PurityError
 
 _PATIENCE = 0.5  # seconds of work before a bar is worth showing
 
@@ -15,6 +17,17 @@ _PATIENCE = 0.5  # seconds of work before a bar is worth showing
 def say(message: str) -> None:
     """One line on standard error."""
     print(f"purity: {visible(message)}", file=sys.stderr)
+
+
+def check_output(output: str | None, *inputs: str | None) -> None:
+    """Refuse, before any long work, an output that cannot be written or would replace an input."""
+    if output is None or output == "-":
+        return
+    if not Path(output).parent.is_dir():
+        raise PurityError(f"{output}: cannot write it: there is no such folder")
+    files = (Path(name) for name in inputs if name and name != "-" and Path(name).is_file())
+    if Path(output).is_file() and any(map(Path(output).samefile, files)):
+        raise PurityError(f"{output}: this is also an input; give -o another name")
 
 
 def emit(text: str, output: str | None = None) -> None:

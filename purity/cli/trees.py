@@ -19,7 +19,7 @@ from purity.cli.flags import (
     Words,
     assignment,
 )
-from purity.cli.terminal import emit, progress_bar
+from purity.cli.terminal import check_output, emit, progress_bar
 from purity.evaluating import side_by_side
 from purity.explaining.solution import explain_cells
 from purity.io.datasets import read_table
@@ -101,6 +101,7 @@ def fit(
         jobs: The processes that grow the forest.
         engine: Every engine gives the same tree.
     """
+    check_output(output, data, rules.validation)
     rules.one()  # a bad flag is reported before a long read
     table, form = reading.read(data), format or _format_for(output)
     recipe = rules.one(table.schema.classes)
@@ -136,6 +137,7 @@ def show(tree: Source, /, *, format: Format | None = None, output: Output = None
         tree: A tree or forest in the json format.
         format: By default text; with -o, json unless the file ends in .txt, .dot or .svg.
     """
+    check_output(output, tree)
     emit(_shown(load_model(tree), format or _format_for(output)), output)
 
 
@@ -155,6 +157,7 @@ def predict(
         data: The rows. Columns are matched by name, and extra ones are ignored.
         proba: Add the probability of each class.
     """
+    check_output(output, tree, data)
     model = load_model(tree)
     if proba and not model.schema.classes:
         raise PurityError("--proba: a regression tree has no classes")
@@ -186,6 +189,7 @@ def explain(
         row: Explain the prediction for this row of the data. The first is 1.
         cell: COLUMN=VALUE: explain the prediction for a new row. Columns not given are missing.
     """
+    check_output(output, data, rules.validation)
     if sum([node is not None or depth is not None, row is not None, bool(cell)]) > 1:
         raise PurityError("choose one of --node or --depth, --row and --cell")
     table = reading.read(data)

@@ -126,6 +126,11 @@ def build(
             "no row has both a value here and some weight; choose another column with --target",
             goal.name,
         )
+    if target is None and len(classes) == 1 < table.rows:
+        table.notice(
+            "the last column is the target, but has only one value; choose another with --target",
+            goal.name,
+        )
     for label in classes if missing is None and goal.kind is None else ():
         if isinstance(label, str) and label.casefold() in USUALLY_MISSING and label != "-":
             table.notice(

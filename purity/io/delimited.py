@@ -142,22 +142,23 @@ def parse_delimited(text: str, source: str) -> Table:
 
 
 def _notice_odd_rows(table: Table, header: _Row, body: Sequence[_Row]) -> None:
-    numbers = [
-        i
-        for i, (_, cell) in enumerate(zip(header.cells, body[0].cells, strict=False))
-        if plain(cell)
+    above_numbers = [
+        name for name, cell in zip(header.cells, body[0].cells, strict=False) if plain(cell)
     ]
     repeats = [
         name
         for i, name in enumerate(header.cells)
         if name and any(row.cells[i] == name for row in body[:1000])
     ]
-    if (numbers and all(plain(header.cells[i]) for i in numbers)) or 2 * len(repeats) > len(
-        table.series
-    ):
+    numeric = above_numbers and all(map(plain, above_numbers))
+    if numeric or 2 * len(repeats) > len(table.series):
         table.notice(
             f"the header in row {header.line} looks like data, or is repeated below; "
             "the first row, and only it, must name the columns"
+        )
+    if len(table.series) > 1 and set(body[0].cells) <= {"", "-"}:
+        table.notice(
+            "this looks like a row of units, but is read as data; delete it if it is one", row=0
         )
     last = body[-1].cells[0]
     if _TOTAL.fullmatch(last) and all(row.cells[0] != last for row in body[:-1]):

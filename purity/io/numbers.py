@@ -24,6 +24,9 @@ _NUMBER = {
 _TO_PLAIN = {
     mark: str.maketrans(f"{mark}\u2212", ".-", group + _SPACES) for mark, group in (".,", ",.")
 }
+_FULL_WIDTH = str.maketrans(
+    "０１２３４５６７８９．－＋", "0123456789.-+"
+)  # as East Asian keyboards type them
 INFINITY = re.compile(r"[-+\u2212]?(inf|infinity|∞)", re.IGNORECASE)
 
 
@@ -33,6 +36,7 @@ def plain(text: str, mark: Mark = ".") -> str | None:
     >>> plain("1.234,5", ","), plain("1,5")
     ('1234.5', None)
     """
+    text = text if text.isascii() else text.translate(_FULL_WIDTH)
     return text.translate(_TO_PLAIN[mark]) if _NUMBER[mark].fullmatch(text) else None
 
 

@@ -57,9 +57,14 @@ class Vocabulary:
                 )
             return Stated(number, abs(Fraction(number, 2**52)) + _LEAST_DOUBLE)
         if (position := self.classes(label)) is None:
-            hint = "" if isinstance(label, str) else "; for a regression tree, use --regression"
+            hint = (
+                "check --target"
+                if isinstance(label, str)
+                else "for a regression tree, use --regression"
+            )
             raise PurityError(
-                f"the tree predicts {listed([label])}, but the classes are {listed(self.schema.classes)}{hint}"
+                f"the tree predicts {listed([label])}, but the classes in column {self.schema.target!r} "
+                f"are {listed(self.schema.classes, 6)}; {hint}"
             )
         return Stated(position)
 

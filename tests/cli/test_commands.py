@@ -185,6 +185,7 @@ def test_other_refusals(run, refused):
     assert "'outlook', which the tree tests" in refused("predict", "t.json", "iris")
     assert "bundled examples" in refused("fit", "wether")
     assert "cannot write" in refused("fit", "weather", "-o", "absent/t.json")
+    assert "also an input" in refused("predict", "t.json", "weather", "-o", "./t.json")
     assert "folds" in refused("evaluate", "weather", "--folds", "15")
     assert "frobnicate" in refused("frobnicate")
 

@@ -43,6 +43,7 @@ def read(tmp_path):
         CLEAN.replace("red", '"red"').replace("1200.5", '"1,200.5"'),
         CLEAN.replace("\n,", "\n?,").replace(",,", ",NA,"),
         CLEAN.replace("\n,", "\nnull,").replace(",,", ",-,"),
+        CLEAN.replace("2.25", "２．２５"),
         CLEAN.rstrip(),
         CLEAN + ",,\n,,\n",
         "\ufeff" + CLEAN,
@@ -97,6 +98,8 @@ def test_roles_of_columns(read):
         ("x,y\nNA,a\np,b\n", "'NA' is read as missing"),
         ("x,y\nRed,a\nred,b\n", "letter case"),
         ("1,2\n3,4\n", "looks like data"),
+        ("x,y\n-,\n1,a\n2,b\n", "row of units"),
+        ("x,y,remark\n1,a,ok\n2,b,ok\n", "only one value"),
     ],
 )
 def test_a_doubtful_table_gets_a_notice(read, text, words):
