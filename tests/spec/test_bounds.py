@@ -10,13 +10,18 @@ from attrs import evolve
 import purity
 from purity import CART, ID3, J48, RPART, Fork, Leaf, Moments, Multiway, Threshold, log2
 from purity.spec import logarithms, peers, subsets
+from purity.spec.grow import fork_for
+from purity.spec.impurity import decrease, gini, mean_impurity
+from purity.spec.learn import tally_rules
 from purity.spec.missing import bounded
+from purity.spec.problem import label_of
 from purity.spec.prune.accounts import Account
 from purity.spec.prune.cost_complexity import cost_complexity_rule, risk
 from purity.spec.prune.error_based import collapse_rule, weigh_and_raise
 from purity.spec.prune.pessimistic import pessimistic_rule
 from purity.spec.splits import Part, Split, subset_masks, threshold
 from purity.spec.surrogates import best_surrogates, stand_ins_of
+from purity.spec.tally import is_pure
 from purity.spec.tree import Known
 from tests.support import REGRESSION, ROOT, rows_of, table
 
@@ -172,3 +177,39 @@ def test_the_edges_of_the_peers_thresholds():
     assert [test(values, 6).cut for values in ([-1, 0, 10, 4], [4, 0, 10], [7, 0, 10])] == [0, 4, 0]
     assert test([0, 10], 20) == Threshold(0, 0, True, 10)
     assert peers.right_side([Moments(9, -9, 9), Moments(1, -2, 4)]) == 0
+
+
+def test_depth_and_the_roots_weight_reach_the_lower_nodes():
+    data = table("x = 1 2 3 4 5 6 7 8; y = N N N N Y N Y Y")
+    assert purity.fit(table("x = 1 2 3 4 5; y = N Y N Y N"), evolve(CART, max_depth=2)).depth == 2
+    # The root gains 9/32. Its right child gains 1/8, which is 1/16 of the root's weight.
+    limits = (F(1, 16), F(1, 15))
+    assert [purity.fit(data, evolve(purity.SKLEARN, min_gain=g)).leaves for g in limits] == [4, 2]
+
+
+def test_where_a_row_goes_that_nothing_can_place():
+    recipe = evolve(RPART, min_split=2, min_leaf=1)
+    assert purity.fit(table("x = 1 2 2; w = 9 1 1; y = N Y Y"), recipe).nodes[0].fallback == 1
+    rows = evolve(
+        rows_of(purity.dataset({"x": [1, 2], "y": [*"NY"]}, weight=[1, 1 + TRACE]), CART),
+        rounded=True,
+    )
+    assert fork_for(rows.splits(0)[0], rows, 0).fallback == 0
+
+
+def test_missing_rows_are_tried_on_the_right_alone_and_on_the_left():
+    splits = rows_of(table("x = 1 2 ?; y = N Y Y"), purity.SKLEARN).splits(0)
+    assert [(s.table, s.missing, s.missing_side) for s in splits] == [
+        (((1, 0), (0, 2)), 0, 1),
+        (((1, 1), (0, 1)), 0, 1),
+        (((1, 1), (0, 1)), 0, 0),
+    ]
+
+
+def test_the_defaults_are_the_textbooks():
+    assert decrease(gini, [[2, 0], [0, 2]]) == F(1, 2) and type(mean_impurity(gini, [])) is F
+    assert label_of((1, 2), (0, 1)) == 1 and not is_pure((4, F(1, 2)))
+    mixed = purity.dataset({"x": [0, 0], "y": ["a", 1]})
+    assert purity.predict(purity.fit(mixed, purity.SKLEARN), {}) == 1
+    (rule,) = tally_rules(evolve(purity.C45, standard_error=False), Leaf((1, 1), 0), rounded=True)
+    assert rule.replaces(Leaf((40, 2 + TRACE), 0), Account(F(3, 2), 2))
