@@ -15,6 +15,7 @@ import purity
 from purity.sklearn import TreeClassifier, TreeRegressor
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "estimator",
     [TreeClassifier(), TreeClassifier(purity.C45), TreeRegressor()],

@@ -22,6 +22,7 @@ IRIS = purity.read("iris")
 UNAIDED = evolve(purity.CART, max_surrogates=0)
 
 
+@pytest.mark.slow
 def test_the_forest_is_the_same_whatever_grows_it():
     from distributed import Client  # noqa: PLC0415 - slow to import
 
@@ -68,9 +69,8 @@ def test_out_of_bag_error_by_hand():
     assert forest.out_of_bag_error == F(sum(wrong), len(wrong)) and len(wrong) < 14
 
 
-@pytest.mark.parametrize(
-    "name", ["iris", "wine", "breast_cancer", pytest.param("digits", marks=pytest.mark.slow)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "digits"])
 @pytest.mark.filterwarnings("ignore")
 def test_accuracy_is_within_noise_of_scikit_learns(name):
     x, y = getattr(datasets, f"load_{name}")(return_X_y=True)

@@ -105,6 +105,7 @@ purity.assert_conforms(["./learn"], purity.ID3, sead=1)  # misuse
 """
 
 
+@pytest.mark.slow
 def test_the_wheel_installs_and_gives_precise_types(source, tmp_path):
     output(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, source)
     env = install(next(tmp_path.glob("*.whl")), tmp_path / "site")

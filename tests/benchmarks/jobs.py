@@ -175,4 +175,6 @@ def measure(name, runs):
         result = work()
         times.append(result if isinstance(result, float) else time.perf_counter() - start)
         del result
+        if times[-1] > 30:  # once is enough for so slow a peer
+            break
     return statistics.median(times), megabytes("VmHWM") - before

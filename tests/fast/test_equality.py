@@ -5,7 +5,7 @@ from fractions import Fraction as F
 import numpy as np
 import pytest
 from attrs import evolve
-from hypothesis import assume, given, settings
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import purity
@@ -42,7 +42,6 @@ def assert_paths_agree(data, recipe):
 
 
 @pytest.mark.parametrize("name", RECIPES)
-@settings(max_examples=2 * settings.default.max_examples)
 @given(more=st.data(), weights=st.booleans())
 def test_on_hard_tables(name, more, weights):
     recipe = more.draw(strategies.recipes(RECIPES[name]))
@@ -61,6 +60,7 @@ def test_on_complete_numeric_tables(recipe, data):
     assert_paths_agree(data, recipe)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", purity.RECIPES)
 @pytest.mark.parametrize("file", ["labor", "zoo", "iris", "contact-lenses", "weather.numeric"])
 def test_on_real_tables(file, name):

@@ -59,6 +59,7 @@ def test_a_right_tree_on_up_to_12_rows_conforms(name, more, weights):
         assert report.conforms, str(report)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RECIPES)
 @given(more=st.data())
 def test_a_right_tree_on_more_rows_is_never_wrong(name, more):

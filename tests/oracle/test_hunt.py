@@ -63,7 +63,12 @@ def learner(style, fault=None):
 
 
 @pytest.mark.parametrize(
-    ("style", "fault"), [(s, f) for s, faults in FAULTS.items() for f in faults]
+    ("style", "fault"),
+    [
+        pytest.param(s, f, marks=[pytest.mark.slow] * (s == "pruned"))
+        for s, faults in FAULTS.items()
+        for f in faults
+    ],
 )
 def test_a_planted_fault_is_found_and_shrunk(style, fault):
     found = purity.hunt(learner(style, fault), STYLES[style][1]).counterexample

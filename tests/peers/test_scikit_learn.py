@@ -64,7 +64,14 @@ SETTINGS = [
 
 
 @pytest.mark.parametrize("gaps", [0, 0.1])
-@pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "diabetes", "digits"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "iris",
+        "wine",
+        *(pytest.param(n, marks=pytest.mark.slow) for n in ("breast_cancer", "diabetes", "digits")),
+    ],
+)
 def test_same_tree_down_to_the_ties(name, gaps):
     x, y = bundled(name, gaps)
     compared = 0
@@ -111,10 +118,9 @@ def test_path_importances_and_predictions_where_nothing_ties(name, gaps):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("gaps", [0, 0.1])
-@pytest.mark.parametrize(
-    "name", ["iris", "wine", "breast_cancer", pytest.param("digits", marks=pytest.mark.slow)]
-)
+@pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "digits"])
 def test_no_false_alarm_over_20_seeds(name, gaps):
     x, y = bundled(name, gaps)
     data = purity.dataset(x, target=y)

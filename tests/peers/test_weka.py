@@ -48,6 +48,7 @@ def assert_is_weka_tree(data, recipe, text):
     assert report.conforms, str(report)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ARFF_FILES)
 def test_recorded_j48_trees(name):
     data = purity.read(shared(f"data/uci/{name}.arff"))
@@ -55,6 +56,7 @@ def test_recorded_j48_trees(name):
         assert_is_weka_tree(data, recipe, shared(f"peers/j48/{name}.{kind}.txt").read_text())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["car", "contact-lenses", "kr-vs-kp", "tic-tac-toe", "weather.nominal"]
 )

@@ -55,7 +55,9 @@ def assert_same_tree(data, rows, kinds, name):
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("shard", range(SHARDS))
 @pytest.mark.parametrize("name", RECIPES)
-@pytest.mark.parametrize("scope", SCOPES)
+@pytest.mark.parametrize(
+    "scope", [pytest.param(s, marks=[pytest.mark.slow] * ("number" in s)) for s in SCOPES]
+)
 def test_every_small_table(scope, name, shard):
     kinds, values, most, number = SCOPES[scope]
     attributes = tuple(

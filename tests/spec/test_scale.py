@@ -97,6 +97,7 @@ def test_rounded_shares_give_the_same_tests_and_labels(file, recipe):
     assert rounded.rounded or "hepatitis" not in file
 
 
+@pytest.mark.slow
 def test_every_arff_file_is_read():
     for name in ARFF_FILES:
         lines = [line.strip() for line in shared(f"data/uci/{name}.arff").read_text().splitlines()]
