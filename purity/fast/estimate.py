@@ -86,6 +86,8 @@ def exactly(number: Real) -> Real:
     """The exact value of a score, estimated or not."""
     if not isinstance(number, Estimate):
         return number
+    if number._exact is None and not number.operands:
+        number._exact = number.operation()
     return recurse(number._evaluate()) if number._exact is None else number._exact
 
 

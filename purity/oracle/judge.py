@@ -17,7 +17,7 @@ from purity.spec.choose import Bid, bids_of, cut_score, mean_gain, reaches_mean
 from purity.spec.grow import Bud, label_at
 from purity.spec.impurity import variance
 from purity.spec.numbers import Rational, Real, all_best, exact, exceeds
-from purity.spec.problem import impurity_of, power_of_two
+from purity.spec.problem import impurity_of, magnitude
 from purity.spec.prune.accounts import errors
 from purity.spec.rows import Rows
 from purity.spec.stopping import gains_enough, stop_before_search
@@ -314,7 +314,7 @@ class Judge:
             ]
         for name, (stated, slack), true in checks:
             if stated != true and (miss := abs(Fraction(stated - true)) - slack) > 0:
-                scale = power_of_two(max(abs(Fraction(part)) for part in tally))
+                scale = Fraction(2) ** magnitude(max(abs(Fraction(part)) for part in tally))
                 close = (
                     spot.fractional and miss <= max(self.tolerance, spot.rows.margins.score) * scale
                 )

@@ -1,6 +1,7 @@
 """Finding another program's names, levels, labels and branches in a schema."""
 
 import json
+import math
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,7 +15,7 @@ from purity.io.table import listed, match_name
 from purity.oracle.claims import BEYOND, COMPARE, Among, Branch, Comparison, Sign, Stated
 from purity.spec.data import Label, Schema
 from purity.spec.errors import PurityError
-from purity.spec.numbers import Rational
+from purity.spec.numbers import Rational, exact
 
 _LEAST_DOUBLE = Fraction(1, 2**1074)
 _KEY = re.compile(r"\s*(<=|>=|==|!=|<|>|=|not in\b|in\b)\s*(.*?)\s*", re.DOTALL)
@@ -77,6 +78,8 @@ class Vocabulary:
         return Among(frozenset(self._bound(attribute, value) for value in values), negated)
 
     def _bound(self, attribute: int, value: Label) -> Rational:
+        if isinstance(value, float) and math.isfinite(value):
+            return exact(value)
         text = str(value) if isinstance(value, str | float) else ""
         if INFINITY.fullmatch(text):
             return -BEYOND if text[0] in "-\u2212" else BEYOND

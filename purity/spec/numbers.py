@@ -7,6 +7,7 @@ it, so 0.1 is 1/10 whether it came from a file or from NumPy.
 from collections.abc import Callable, Iterable, Sequence
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 T = TypeVar("T")
@@ -34,9 +35,15 @@ def exact(number: float | Decimal | Fraction) -> Rational:
     >>> exact(0.1), exact(3.0), exact(1e23) == 10**23
     (Fraction(1, 10), 3, True)
     """
-    written = Decimal(float.__repr__(number)) if isinstance(number, float) else number
-    numerator, denominator = written.as_integer_ratio()
+    if isinstance(number, float):
+        return _as_printed(number)
+    numerator, denominator = number.as_integer_ratio()
     return numerator if denominator == 1 else Fraction(numerator, denominator)
+
+
+@lru_cache(maxsize=256)  # a node reads the same few cells again and again
+def _as_printed(number: float) -> Rational:
+    return exact(Decimal(float.__repr__(number)))
 
 
 def decimals(digits: int) -> Context:

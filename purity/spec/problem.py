@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from attrs import evolve, field, frozen
@@ -85,20 +85,22 @@ def margins_at(tally: Tally, recipe: Recipe, rounded: bool) -> Margins:
     """
     if not rounded or not any(tally):
         return Margins(recipe.tolerance, recipe.tolerance)
-    scale = power_of_two(variance(tally)) if isinstance(tally, Moments) else 1
-    return Margins(
-        recipe.tolerance + ROUNDING_SLACK * scale,
-        recipe.tolerance + ROUNDING_SLACK * power_of_two(weight_of(tally)),
-    )
+    sizes = variance(tally) if isinstance(tally, Moments) else 1, weight_of(tally)
+    return Margins(*(_widened(recipe.tolerance, magnitude(size)) for size in sizes))
 
 
-def power_of_two(number: Rational) -> Fraction:
-    """A power of two within a factor of 2 of the number: its size, in few digits.
+@lru_cache(maxsize=256)
+def _widened(tolerance: Rational, exponent: int) -> Rational:
+    return tolerance + ROUNDING_SLACK * Fraction(2) ** exponent
 
-    >>> power_of_two(Fraction(1, 9)), power_of_two(100)
-    (Fraction(1, 8), Fraction(64, 1))
+
+def magnitude(number: Rational) -> int:
+    """An n for which 2ⁿ is within a factor of 2 of the number: its size, in few digits.
+
+    >>> magnitude(Fraction(1, 9)), magnitude(100)
+    (-3, 6)
     """
-    return Fraction(2) ** (number.numerator.bit_length() - number.denominator.bit_length())
+    return number.numerator.bit_length() - number.denominator.bit_length()
 
 
 @frozen(eq=False)

@@ -5,6 +5,7 @@ For classification it is the weight of each class; for regression, three sums.
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import reduce
 from operator import add, sub
 from typing import NamedTuple, TypeAlias
 
@@ -68,7 +69,7 @@ def weight_of(tally: Tally) -> Rational:
     >>> weight_of((9, 5)), weight_of(Moments(2, 4, 10))
     (14, 2)
     """
-    return tally.weight if isinstance(tally, Moments) else sum(tally)
+    return tally.weight if isinstance(tally, Moments) else reduce(add, tally)
 
 
 def is_pure(tally: Tally, margin: Rational = 0) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from purity.spec.impurity import squared_error
 from purity.spec.numbers import Rational, Real
-from purity.spec.tally import Moments, Tally, minus, weight_of
+from purity.spec.tally import Moments, Tally, minus
 from purity.spec.tree import Fork, Leaf, Node, Tree, cut_back, fold
 
 
@@ -46,7 +46,7 @@ def errors(node: Node) -> Rational:
     """
     if isinstance(node.tally, Moments):
         return squared_error(node.tally, node.label)
-    return weight_of(node.tally) - node.tally[int(node.label)]
+    return sum(weight for k, weight in enumerate(node.tally) if weight and k != node.label)
 
 
 def stayed(rule: Rule, node: Node, children: Iterable[Tally]) -> Account:

@@ -137,9 +137,10 @@ def estimate_with(subtree: Subtree, bud: Bud) -> Rational:
 
     def expand(at: tuple[Subtree, Bud]) -> tuple[Rational, list[tuple[Subtree, Bud]]]:
         (node, children, _, _), here = at
-        if isinstance(node, Leaf) or not here.rows.count:
+        if isinstance(node, Leaf):
             return _leaf(here).estimate, []
-        return 0, list(zip(children, _buds(node, here), strict=True))
+        below = zip(children, _buds(node, here), strict=True)
+        return 0, [(child, reached) for child, reached in below if reached.rows.count]
 
     return sum(filter(None, unfold(expand, (subtree, bud))))
 
