@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from purity.oracle.budget import Budget
 from purity.oracle.contest import Contest
-from purity.oracle.routings import forks_for
+from purity.oracle.routings import forks_for, with_tied_labels
 from purity.spec.grow import Bud, branch_out, label_at
 from purity.spec.numbers import Rational
 from purity.spec.rows import Rows
@@ -53,7 +53,7 @@ class Growths:
                 )
             )
             self._options[key] = [
-                *(branch_out(fork, bud) for fork in forks),
+                *(branch_out(fork, bud) for fork in with_tied_labels(forks, rows)),
                 *([(leaf, ())] if contest.can_stop() else []),
             ]
             self.budget.refusals += not contest.complete

@@ -8,6 +8,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, permutations
+from math import factorial
 
 from attrs import evolve
 
@@ -27,10 +28,8 @@ from purity.spec.surrogates import fallback_sides
 from purity.spec.tally import weight_of
 from purity.spec.tree import Fork, Recursion, Threshold, Tree, branch_of, recurse, unfold
 
-_CLASS_ORDERS = 24
-_NEAREST = (
-    8  # candidates to try, once the tree is known to be wrong, for the one that explains most
-)
+_ORDERED_CLASSES = 4  # every order of so many classes is tried
+_NEAREST = 8  # candidates to try for a wrong tree, to find the one that explains most
 
 
 class Replay:
@@ -167,7 +166,7 @@ class Replay:
         recipe, classes = self.judge.recipe, self.judge.schema.classes
         yield finish(grow(self.root), self.root, self.validation)
         orders = (
-            list(islice(permutations(classes), _CLASS_ORDERS))
+            list(islice(permutations(classes), factorial(_ORDERED_CLASSES)))
             if needs_validation(recipe)
             else [recipe.class_order]
         )
@@ -183,14 +182,14 @@ class Replay:
 
     def _ties_matter(self, tree: Tree) -> bool:
         """Whether ties that are not enumerated could change accuracy on the held-out rows."""
-        if self.judge.recipe.missing != "fractional" and any(
-            None in row.cells for row in self.validation
+        every_order = len(tree.schema.classes) <= _ORDERED_CLASSES
+        if any(None in row.cells for row in self.validation) and not (
+            every_order and tree.recipe.missing == "fractional"
         ):
             return True
         tallies = [node.tally for node in tree.nodes if any(node.tally)]
-        return (
-            not tree.recipe.regression and sum(tally.count(max(tally)) > 1 for tally in tallies) > 1
-        )
+        tied = sum(tally.count(max(tally)) > 1 for tally in tallies)
+        return not tree.recipe.regression and tied > (1 if every_order else 0)
 
     def embeds(self, spot: Spot, bud: Bud, direct: bool) -> Recursion[bool]:
         """Whether the claimed tests could have been grown at or below the bud, as raising requires.

@@ -1,6 +1,7 @@
 """Every way that ties among surrogates can route the rows of unknown value at a node."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import combinations
 
 from attrs import evolve
 
@@ -11,7 +12,8 @@ from purity.spec.numbers import Rational, all_best
 from purity.spec.rows import Rows
 from purity.spec.splits import Split
 from purity.spec.surrogates import agreement, fallback_sides, route, useful
-from purity.spec.tree import Fork, Route, Surrogate, branch_of
+from purity.spec.tally import weight_of
+from purity.spec.tree import Fork, Multiway, Route, Subset, Surrogate, branch_of
 
 
 def routes(fork: Fork, lost: Sequence[Sequence[Cell]]) -> tuple[Route, ...]:
@@ -21,6 +23,42 @@ def routes(fork: Fork, lost: Sequence[Sequence[Cell]]) -> tuple[Route, ...]:
 
 def _places(surrogate: Surrogate, cells: Sequence[Cell]) -> bool:
     return branch_of(surrogate.test, cells[surrogate.test.attribute]) is not None
+
+
+def _even_levels(surrogate: Surrogate, split: Split, rows: Rows) -> set[int]:
+    """The levels of a subset surrogate whose weight the chosen test parts evenly."""
+    if not isinstance(test := surrogate.test, Subset):
+        return set()
+    by_level = Multiway(test.attribute, len(rows.problem.schema.attributes[test.attribute].levels))
+    left, right = (
+        side.measure(by_level).table
+        for side in rows.partition(Fork(rows.tally, 0, split.test, (), "stay"))
+    )
+    return {
+        level
+        for level in (*test.left, *test.right)
+        if len(all_best((left[level], right[level]), weight_of, rows.margins.weight)) == 2
+    }
+
+
+def _either_way(surrogate: Surrogate, levels: Collection[int]) -> Iterator[Surrogate]:
+    """The surrogate with each choice of these levels on the other side, none first."""
+    yield surrogate
+    if isinstance(test := surrogate.test, Subset):
+        for size in range(1, len(levels) + 1):
+            for moved in combinations(sorted(levels), size):
+                left, right = (tuple(sorted({*s} ^ {*moved})) for s in (test.left, test.right))
+                yield evolve(surrogate, test=Subset(test.attribute, left, right))
+
+
+def with_tied_labels(forks: Iterable[Fork], rows: Rows) -> Iterator[Fork]:
+    """Each fork, and then with each other majority class if rows stay in it: pruning counts their errors."""
+    for fork in forks:
+        yield fork
+        if fork.fallback == "stay" and not rows.problem.recipe.regression:
+            best = all_best(rows.problem.classes, rows.tally.__getitem__, rows.margins.weight)
+            if len(best) > 1 and "stay" in routes(fork, rows.unplaced(fork.test)):
+                yield from (evolve(fork, label=label) for label in best if label != fork.label)
 
 
 def forks_for(
@@ -40,6 +78,7 @@ def forks_for(
         useful(rows.stand_ins(split, every=True), split, margin) if recipe.max_surrogates else []
     )
     tied = [all_best(offer, agreement, margin) for offer in offers]
+    even = [_even_levels(best[0], split, rows) for best in tied]
     found, seen = {routes(default, lost)}, set()
     pending: list[tuple[tuple[Surrogate, ...], frozenset[int]]] = [
         ((), frozenset(range(len(tied))))
@@ -58,7 +97,14 @@ def forks_for(
             _places(tied[i][0], cells) for i in left for cells in waiting
         ):
             for i in all_best(sorted(left), lambda i: tied[i][0].agreement, margin):
-                pending += [((*chosen, surrogate), left - {i}) for surrogate in tied[i]]
+                free = even[i].intersection(cells[tied[i][0].test.attribute] for cells in waiting)
+                if free and not budget.spend(2 ** min(len(free), 64) / 10):
+                    return
+                pending += [
+                    ((*chosen, surrogate), left - {i})
+                    for best in tied[i]
+                    for surrogate in _either_way(best, free)
+                ]
             continue
         for side in fallback_sides(split, recipe, margin):
             fork = evolve(partial, fallback=side)

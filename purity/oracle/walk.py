@@ -1,8 +1,8 @@
 """Walking a claimed tree with the data.
 
-A tree is right if some way of breaking ties leads to it. Two kinds of tie cannot be read off
-it: among surrogates, and in the subtrees that pruning removed. The walk takes the default way
-first, and goes back for the others only where that fails.
+A tree is right if some way of breaking ties leads to it. Some ties cannot be read off it:
+among surrogates, in the label of a fork, and in the subtrees that pruning removed. The walk takes
+the default way first, and goes back for the others only where that fails.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,7 @@ from purity.oracle.matching import Reading
 from purity.oracle.pruner import Pruner, Settled, plus
 from purity.oracle.report import Finding, Verdict
 from purity.oracle.results import Accounts, Result, Trail, doubted, failure
-from purity.oracle.routings import forks_for, routes
+from purity.oracle.routings import forks_for, routes, with_tied_labels
 from purity.show.words import counted
 from purity.spec.grow import Bud, branch_out, label_at
 from purity.spec.learn import needs_validation
@@ -121,8 +121,12 @@ class Walk:
 
     def attempts(self, spot: Spot, reading: Reading, finding: Finding | None) -> Iterator[Attempt]:
         """Each routing of the rows that a test cannot place; or just the one that the tree records."""
-        recorded, recipe = self.claims.nodes[spot.position].fork, self.judge.recipe
-        forks = forks_for(reading.split, spot.rows, label_at(spot.bud), self.budget)
+        claim, recipe = self.claims.nodes[spot.position], self.judge.recipe
+        recorded, stated = claim.fork, None if recipe.regression else claim.label
+        label = label_at(spot.bud) if stated is None else stated.value
+        forks = forks_for(reading.split, spot.rows, label, self.budget)
+        if stated is None:
+            forks = with_tied_labels(forks, spot.rows)
         if recorded is None or recipe.missing != "surrogates" or not reading.split.missing:
             yield from (Attempt(reading, finding, fork) for fork in forks)
             return
