@@ -5,13 +5,16 @@ from typing import TypeAlias
 
 from purity.oracle.budget import Budget
 from purity.oracle.contest import Contest
+from purity.oracle.odometer import Dials, every_way
 from purity.oracle.routings import forks_for, with_tied_labels
 from purity.spec.grow import Bud, branch_out, label_at
+from purity.spec.learn import needs_validation, raises_subtrees
 from purity.spec.numbers import Rational
 from purity.spec.rows import Rows
+from purity.spec.splits import Split
 from purity.spec.stopping import stop_before_search
 from purity.spec.tally import weight_of
-from purity.spec.tree import Fork, Leaf, Node, Tree, unfold
+from purity.spec.tree import Fork, Leaf, Node, OneLevel, Tree, unfold
 
 Option: TypeAlias = tuple[Node, Sequence[Bud]]
 # Orders or narrows a node's options, and gives each of their children a hint in turn.
@@ -25,6 +28,21 @@ def unguided(
 ) -> list[tuple[Option, Sequence[object]]]:
     """All the options, as they come."""
     return [(option, [None] * len(option[1])) for option in options]
+
+
+def _wordings(split: Split, rows: Rows) -> Iterator[Split]:
+    """The split and, where only two levels are present, the same one as a test of the other level.
+
+    They differ on a third level, which a raised or a held-out row can have.
+    """
+    yield split
+    test, recipe = split.test, rows.problem.recipe
+    if isinstance(test, OneLevel) and (raises_subtrees(recipe) or needs_validation(recipe)):
+        others = {*rows.values(test.attribute)} - {test.level}
+        if len(others) == 1 and len(rows.problem.schema.attributes[test.attribute].levels) > 2:
+            side = None if split.missing_side is None else 1 - split.missing_side
+            other = OneLevel(test.attribute, int(others.pop()))
+            yield Split(other, split.branches[::-1], split.missing, side)
 
 
 class Growths:
@@ -48,9 +66,8 @@ class Growths:
             forks: Iterator[Fork] = (
                 fork
                 for bid in contest.winners()
-                for fork in forks_for(
-                    bid.candidate.split, rows, leaf.label, self.budget, ranked=True
-                )
+                for split in _wordings(bid.candidate.split, rows)
+                for fork in forks_for(split, rows, leaf.label, self.budget, ranked=True)
             )
             self._options[key] = [
                 *(branch_out(fork, bud) for fork in with_tied_labels(forks, rows)),
@@ -60,29 +77,17 @@ class Growths:
         return self._options[key] or [(leaf, ())]
 
     def trees(self, guide: Guide = unguided, hint: object = None) -> Iterator[Tree]:
-        """The unpruned trees, like an odometer: the last choice in preorder turns fastest."""
-        script: list[int] = []
-        while True:
-            tree, widths = self._grow(script, guide, hint)
-            yield tree
-            script += [0] * (len(widths) - len(script))
-            while script and script[-1] + 1 == widths[len(script) - 1]:
-                script.pop()
-            if not script or not self.budget.spend(len(tree.nodes) / 4):
-                return
-            script[-1] += 1
+        """The unpruned trees, the default first."""
+        return every_way(lambda dials: self._grow(dials, guide, hint), self.budget)
 
-    def _grow(self, script: Sequence[int], guide: Guide, hint: object) -> tuple[Tree, list[int]]:
-        widths: list[int] = []
+    def _grow(self, dials: Dials, guide: Guide, hint: object) -> Tree:
         rounded = []
 
         def expand(at: tuple[Bud, object]) -> tuple[Node, list[tuple[Bud, object]]]:
             bud, given = at
-            options = guide(given, bud, self.options(bud))
-            (node, buds), hints = options[script[len(widths)] if len(widths) < len(script) else 0]
-            widths.append(len(options))
+            (node, buds), hints = dials.choose(guide(given, bud, self.options(bud)))
             rounded.append(bud.rows.rounded)
             return node, list(zip(buds, hints, strict=True))
 
         nodes = tuple(unfold(expand, (Bud(self.root), hint)))
-        return Tree(self.root.problem.schema, self.root.problem.recipe, nodes, any(rounded)), widths
+        return Tree(self.root.problem.schema, self.root.problem.recipe, nodes, any(rounded))

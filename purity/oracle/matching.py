@@ -14,7 +14,7 @@ from purity.spec import peers
 from purity.spec.numbers import Rational, midpoint
 from purity.spec.rows import Rows
 from purity.spec.splits import Part, Split, threshold, together, with_missing
-from purity.spec.tree import Known, Multiway, OneLevel, Subset, Test
+from purity.spec.tree import Known, Multiway, OneLevel, Subset, Test, branch_of
 
 
 class Reading(NamedTuple):
@@ -137,6 +137,17 @@ def literal_readings(rows: Rows, claim: Claim) -> list[Reading]:
         int(v): next(branch for branch, end in spans if at < end) for at, v in enumerate(values)
     }
     return _with_sides(rows, claim, *_grouping(rows, attribute, groupby(owner.__getitem__, owner)))
+
+
+def partial_readings(rows: Rows, claim: Claim, test: Subset) -> Iterator[Reading]:
+    """The claim as this test, which leaves out some levels here, as a raised test can."""
+    taken = {
+        (branch_of(test, value), tuple(v for v, b in enumerate(claim.tests) if b.holds(value)))
+        for value in rows.values(test.attribute)
+    }
+    for left, right in ((0, 1), (1, 0)):
+        if claim.branches == 2 and taken == {(0, (left,)), (1, (right,)), (None, ())}:
+            yield Reading(rows.measure(test), (left, right))
 
 
 def rounded_readings(rows: Rows, claim: Claim, printing: Printing) -> Iterator[Reading]:

@@ -11,25 +11,38 @@ from itertools import islice, permutations
 from math import factorial
 
 from attrs import evolve
+from toolz import unique
 
 from purity.oracle.budget import Budget
 from purity.oracle.growths import Growths, Option, unguided
 from purity.oracle.judge import Judge, Spot, is_fault, worst
-from purity.oracle.matching import MismatchError, Reading, literal_readings, rounded_readings
+from purity.oracle.matching import (
+    MismatchError,
+    Reading,
+    literal_readings,
+    partial_readings,
+    rounded_readings,
+)
+from purity.oracle.odometer import Dials, every_way
 from purity.oracle.report import Finding
 from purity.oracle.results import Result, Trail, doubted
 from purity.oracle.walk import spots_below
 from purity.show.words import test_words
 from purity.spec.grow import Bud, branch_out, grow
-from purity.spec.learn import finish, needs_validation, raises_subtrees
+from purity.spec.learn import after, finish, needs_validation, raises_subtrees, stages
 from purity.spec.numbers import all_best
+from purity.spec.prune.error_based import Weighing, weigh_and_raise
 from purity.spec.rows import Example, Rows
 from purity.spec.surrogates import fallback_sides
 from purity.spec.tally import weight_of
-from purity.spec.tree import Fork, Recursion, Threshold, Tree, branch_of, recurse, unfold
+from purity.spec.tree import Fork, Recursion, Subset, Threshold, Tree, branch_of, recurse, unfold
 
 _ORDERED_CLASSES = 4  # every order of so many classes is tried
 _NEAREST = 8  # candidates to try for a wrong tree, to find the one that explains most
+
+
+def _effect(weighing: Weighing) -> int | str:
+    return weighing.largest.origin if weighing.action == "raise" else weighing.action
 
 
 class Replay:
@@ -47,6 +60,10 @@ class Replay:
         )
         self.root, self.raises = start.rows, raises_subtrees(judge.recipe)
         self.growths = Growths(self.root, budget, judge.allowance)
+        self._held_out = [  # each attribute's cells that a test might not place
+            {row.cells[a] for row in validation if attribute.levels or row.cells[a] is None}
+            for a, attribute in enumerate(judge.schema.attributes)
+        ]
 
     def reading(self, position: int, rows: Rows, fork: Fork) -> Reading | None:
         """The claimed test, with its branches in the fork's order, if it parts these rows as the fork does."""
@@ -56,6 +73,8 @@ class Replay:
         literal: list[Reading] = []
         with suppress(MismatchError):
             literal = literal_readings(rows, claim)
+        if not literal and isinstance(fork.test, Subset):
+            return next(partial_readings(rows, claim, fork.test), None)
         values = rows.values(fork.test.attribute)
         for reading in [*literal, *rounded_readings(rows, claim, self.claims.printing)]:
             split, edges = reading.split, values
@@ -129,14 +148,11 @@ class Replay:
         return unfold(expand, (self.start, 0))
 
     def _in_training(self, fork: Fork, rows: Rows) -> Fork:
-        if not self.judge.recipe.cautious_surrogates or self.raises:
+        recipe = self.judge.recipe
+        if recipe.missing != "surrogates" or not recipe.cautious_surrogates or self.raises:
             return fork
-        return evolve(
-            fork,
-            fallback=fallback_sides(
-                rows.measure(fork.test), self.judge.recipe, rows.margins.weight
-            )[0],
-        )
+        sides = fallback_sides(rows.measure(fork.test), recipe, rows.margins.weight)
+        return evolve(fork, fallback=sides[0])
 
     def guide(
         self, position: object, bud: Bud, options: Sequence[Option]
@@ -171,25 +187,47 @@ class Replay:
             else [recipe.class_order]
         )
         for tree in self.growths.trees(self.guide, 0):
-            if needs_validation(recipe) and self._ties_matter(tree):
+            if (needs_validation(recipe) and self._ties_matter(tree)) or self._reroutes(tree):
                 self.budget.refusals += 1
             for order in orders:
-                yield finish(
-                    evolve(tree, recipe=evolve(recipe, class_order=order)),
-                    self.root,
-                    self.validation,
-                )
+                yield from self._prunings(evolve(tree, recipe=evolve(recipe, class_order=order)))
+
+    def _prunings(self, tree: Tree) -> Iterator[Tree]:
+        """The tree pruned, under each way of breaking ties for the largest branch."""
+        for stage in stages(tree):
+            if stage != "raising":  # which comes last
+                tree = after(stage, tree, self.root, self.validation)
+
+        def raised(dials: Dials) -> Tree:
+            return weigh_and_raise(
+                tree, self.root, lambda tied: dials.choose(list(unique(tied, key=_effect)))
+            )[0]
+
+        return every_way(raised, self.budget) if self.raises else iter([tree])
 
     def _ties_matter(self, tree: Tree) -> bool:
         """Whether ties that are not enumerated could change accuracy on the held-out rows."""
         every_order = len(tree.schema.classes) <= _ORDERED_CLASSES
-        if any(None in row.cells for row in self.validation) and not (
-            every_order and tree.recipe.missing == "fractional"
+        # A row that goes down several branches makes it matter which sibling is pruned first.
+        siblings = any(sum(bool(tree.children[c]) for c in below) > 1 for below in tree.children)
+        if (siblings or not every_order or tree.recipe.missing != "fractional") and any(
+            branch_of(node.test, cell) is None
+            for node in tree.nodes
+            if isinstance(node, Fork)
+            for cell in self._held_out[node.test.attribute]
         ):
             return True
         tallies = [node.tally for node in tree.nodes if any(node.tally)]
         tied = sum(tally.count(max(tally)) > 1 for tally in tallies)
         return not tree.recipe.regression and tied > (1 if every_order else 0)
+
+    def _reroutes(self, tree: Tree) -> bool:
+        """Whether raising could send a row by surrogates or sides whose ties growth never met."""
+        return (
+            self.raises
+            and tree.recipe.missing != "fractional"
+            and any(self.root.unplaced(n.test) for n in tree.nodes[1:] if isinstance(n, Fork))
+        )
 
     def embeds(self, spot: Spot, bud: Bud, direct: bool) -> Recursion[bool]:
         """Whether the claimed tests could have been grown at or below the bud, as raising requires.

@@ -205,9 +205,9 @@ class Walk:
             )
         if not self.pruner.rules:
             return Result({(): Trail(finding, trails)})
-        unclaimed = [
-            bud for bud, child in zip(buds, reading.children, strict=True) if child is None
-        ]
+        # Empty branches that the tree spells out are among the results; the rest are added.
+        empty = [bud for bud, child in zip(buds, reading.children, strict=True) if child is None]
+        unclaimed = empty[: max(0, len(buds) - len(results))]
         sums = self._sums(self.pruner.start(fork, buds, unclaimed), results)
         for lenient in (True,) if mode == "thorough" else (False, True):
             outcomes = (

@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 
 import purity
 from purity import C45, CART, ID3
-from purity.engine import take
 from tests.support import UNPRUNED_C45, shared, table
 
 WEATHER = purity.read("weather")
@@ -127,36 +126,6 @@ def test_tied_cuts_of_a_losing_attribute_move_the_guard():
     assert audit({"x": {"<= 2.5": low, "> 2.5": "C"}}, text, UNPRUNED_C45).conforms
     by_lower_cut = {"x": {"<= 1.5": "A", "> 1.5": {"x": {"<= 2.5": "B", "> 2.5": "C"}}}}
     assert audit(by_lower_cut, text, UNPRUNED_C45).verdict == "wrong"
-
-
-@pytest.mark.parametrize(
-    "text, tree",
-    [
-        pytest.param(
-            "a = q ? p ? q p; x = 1 0 0 2 2 2; y = Y N Y N Y N",
-            {"a": {'in ["q"]': "Y", 'in ["p"]': "N"}},
-            id="the label of a fork in which rows stay",
-        ),
-        pytest.param(
-            "x = 1 1 ? ? ? ? 2 2 ? ?; a = q p p q p p r p q r; y = Y Y N Y N N N Y N Y",
-            {"x": {"< 1.5": {"a": {'in ["q"]': "Y", 'in ["p"]': "N"}}, ">= 1.5": "Y"}},
-            id="the side for a surrogate's level that is parted evenly",
-        ),
-    ],
-)
-def test_a_tie_that_the_tree_does_not_show(text, tree):
-    """Each tree is grown if N is the first class and not Y."""
-    recipe = evolve(purity.RPART, min_split=3, min_leaf=1)
-    assert purity.to_nested(purity.fit(table(text), recipe)) != tree
-    assert audit(tree, text, recipe, tolerance=0).conforms
-
-
-def test_label_ties_among_many_classes_are_not_called_wrong():
-    text = "a = 1 1 ? 2 ? ?; b = ? 3 0 3 1 1; y = B C C N M A"
-    data, recipe = table(text), evolve(ID3, prune="reduced-error")
-    train = take(data, [0, 2, 4])
-    tree = purity.fit(train, evolve(recipe, class_order=tuple("CMBAN")), validation=data)
-    assert purity.audit(purity.to_nested(tree), train, recipe, validation=data).verdict != "wrong"
 
 
 def test_stopping_and_pruning():

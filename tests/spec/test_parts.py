@@ -24,7 +24,7 @@ from purity.spec.numbers import decimals, to_decimal
 from purity.spec.plain import plain_rows
 from purity.spec.problem import margins_at
 from purity.spec.prune.accounts import Account
-from purity.spec.prune.error_based import collapse_rule, largest_branch, no_worse, weigh_and_raise
+from purity.spec.prune.error_based import collapse_rule, largest_branches, no_worse, weigh_and_raise
 from purity.spec.prune.pessimistic import within_standard_error
 from purity.spec.recipe import recipe_named
 from purity.spec.rows import Offer, Scored, branch_shares
@@ -483,8 +483,8 @@ def test_the_edges_of_the_pruning_rules():
     ] == [True, False]
     rows = rows_of(table("x = 1 2 3 4; w = 2 1 2 1.9999995; y = N N N N"), J48)
     buds = [Bud(evolve(rows, examples=[example])) for example in rows.examples]
-    assert [largest_branch(buds, margin) for margin in (0, MILLIONTH)] == [2, 3]
-    assert largest_branch([buds[1], Bud(evolve(rows, examples=[]))], margin=5) == 0
+    assert [largest_branches(buds, margin)[0] for margin in (0, MILLIONTH)] == [2, 3]
+    assert largest_branches([buds[1], Bud(evolve(rows, examples=[]))], margin=5) == [0]
 
 
 def test_the_log_of_error_based_pruning():
@@ -510,3 +510,10 @@ def test_an_unknown_recipe_is_refused():
     ):
         recipe_named("x")
     assert repr(evolve(ID3, min_leaf=2, cost="impurity")) == "Recipe(min_leaf=2, cost='impurity')"
+
+
+@pytest.mark.parametrize("missing, fallback", [("fractional", "every branch"), ("better-side", 1)])
+def test_rparts_caution_applies_to_surrogates_alone(missing, fallback):
+    recipe = evolve(purity.RPART, missing=missing, categorical="one-level", min_split=2, min_leaf=1)
+    tree = purity.fit(table("x = 1 1 1 1 2 ?; z = 0 0 0 0 0 0; y = N N N N Y Y"), recipe)
+    assert tree.nodes[0].fallback == fallback

@@ -5,14 +5,15 @@ the normal quantile is the double that `statistics.NormalDist` gives, and the po
 roots are taken to 40 digits by `decimal`. All that follows is exact.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import lru_cache
 from statistics import NormalDist
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from attrs import evolve
+from toolz import unique
 
 from purity.spec import peers
 from purity.spec.grow import Bud, label_at
@@ -25,6 +26,7 @@ from purity.spec.tree import Fork, Leaf, Node, Recursion, Tree, fold, recurse, u
 
 ALLOWANCE = Fraction(1, 10)  # the simpler tree wins unless it is worse by more than this
 DIGITS = 40
+Action: TypeAlias = Literal["replace", "raise", "keep"]
 
 
 @lru_cache(maxsize=64)
@@ -117,7 +119,12 @@ class Weighing(NamedTuple):
     as_leaf: Rational
     as_subtree: Rational
     as_largest_branch: Rational
-    action: Literal["replace", "raise", "keep"]
+    action: Action
+    largest: Subtree
+
+
+# Picks one of the weighings that a tie for the largest branch allows.
+Choice: TypeAlias = Callable[[Iterator[Weighing]], Weighing]
 
 
 def _leaf(bud: Bud) -> Subtree:
@@ -145,43 +152,51 @@ def estimate_with(subtree: Subtree, bud: Bud) -> Rational:
     return sum(filter(None, unfold(expand, (subtree, bud))))
 
 
-def largest_branch(buds: Sequence[Bud], margin: Rational) -> int:
-    """The branch of greatest weight: the last, on a tie."""
+def largest_branches(buds: Sequence[Bud], margin: Rational) -> list[int]:
+    """The branch of greatest weight: the last, on a tie. Then those that tie with it."""
     weights, largest = [weight_of(bud.rows.tally) for bud in buds], 0
     for branch, weight in enumerate(weights):
         if weight and reaches(weight, weights[largest], margin):
             largest = branch
-    return largest
+    tied = (v for v, w in enumerate(weights) if w and reaches(w, weights[largest], margin))
+    return list(unique([largest, *tied]))
+
+
+def _weigh(origin: int, leaf: Rational, kept: Rational, largest: Subtree, bud: Bud) -> Weighing:
+    recipe = bud.rows.problem.recipe
+    raised = estimate_with(largest, bud) if largest.children else leaf
+    if no_worse(leaf, kept, recipe) and no_worse(leaf, raised, recipe):
+        return Weighing(origin, leaf, kept, raised, "replace", largest)
+    action: Action = "raise" if no_worse(raised, kept, recipe) else "keep"
+    return Weighing(origin, leaf, kept, raised, action, largest)
 
 
 def _prune(
-    subtree: Subtree, bud: Bud, log: list[Weighing], rounded: list[bool]
+    subtree: Subtree, bud: Bud, choose: Choice, log: list[Weighing], rounded: list[bool]
 ) -> Recursion[Subtree]:
-    node, recipe, leaf = subtree.node, bud.rows.problem.recipe, _leaf(bud)
+    node, leaf = subtree.node, _leaf(bud)
     rounded.append(bud.rows.rounded)
     if isinstance(node, Leaf) or not bud.rows.count:
         return leaf
     buds = _buds(node, bud)
     children: list[Subtree] = []
     for child, below in zip(subtree.children, buds, strict=True):
-        children.append((yield _prune(child, below, log, rounded)))
+        children.append((yield _prune(child, below, choose, log, rounded)))
     kept = sum(child.estimate for child in children if child.estimate)
-    largest = children[largest_branch(buds, bud.rows.margins.weight)]
-    raised = estimate_with(largest, bud) if largest.children else leaf.estimate
-    if no_worse(leaf.estimate, kept, recipe) and no_worse(leaf.estimate, raised, recipe):
-        log.append(Weighing(subtree.origin, leaf.estimate, kept, raised, "replace"))
+    tied = (children[branch] for branch in largest_branches(buds, bud.rows.margins.weight))
+    weighing = choose(_weigh(subtree.origin, leaf.estimate, kept, each, bud) for each in tied)
+    log.append(weighing)
+    if weighing.action == "replace":
         return leaf
-    if no_worse(raised, kept, recipe):
-        log.append(Weighing(subtree.origin, leaf.estimate, kept, raised, "raise"))
-        again: Subtree = yield _prune(largest, bud, log, rounded)
+    if weighing.action == "raise":
+        again: Subtree = yield _prune(weighing.largest, bud, choose, log, rounded)
         return again
-    log.append(Weighing(subtree.origin, leaf.estimate, kept, raised, "keep"))
     return Subtree(
         evolve(node, tally=leaf.node.tally, label=leaf.node.label), children, kept, subtree.origin
     )
 
 
-def weigh_and_raise(tree: Tree, root: Rows) -> tuple[Tree, list[Weighing]]:
+def weigh_and_raise(tree: Tree, root: Rows, choose: Choice = next) -> tuple[Tree, list[Weighing]]:
     """Bottom-up, turn each fork into a leaf or its largest branch, or keep it; and say why.
 
     A raised branch gets all the fork's rows, and is pruned again.
@@ -195,7 +210,7 @@ def weigh_and_raise(tree: Tree, root: Rows) -> tuple[Tree, list[Weighing]]:
     nested: list[Subtree] = fold(
         lambda at, children: Subtree(tree.nodes[at], children, 0, at), tree.nodes
     )
-    pruned = recurse(_prune(nested[0], Bud(root), log, rounded))
+    pruned = recurse(_prune(nested[0], Bud(root), choose, log, rounded))
     nodes: Iterator[Node] = unfold(lambda subtree: (subtree.node, subtree.children), pruned)
     return evolve(with_nodes(tree, list(nodes)), rounded=any(rounded)), log
 

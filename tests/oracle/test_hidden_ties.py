@@ -1,0 +1,152 @@
+"""A tree grown from the same rows in another order, under other preferences, is never wrong.
+
+The order of rows sets the order of levels and classes, and so breaks ties that no tree shows.
+"""
+
+import random
+from collections import Counter
+from contextlib import suppress
+
+import pytest
+from attrs import evolve
+
+import purity
+from purity import C45, CART, ID3, RPART
+from purity.engine import take
+from tests.support import nested, table
+
+SMALL_RPART = evolve(RPART, min_split=3, min_leaf=1)
+RAISING = {"prune": "error-based", "confidence": 0.5}
+CHOICES = {
+    "criterion": ["gain", "gini", "gain-ratio"],
+    "average_gain_guard": [True, False],
+    "categorical": ["multiway", "one-level", "subset"],
+    "missing": ["fractional", "surrogates", "better-side"],
+    "max_surrogates": [0, 1],
+    "min_leaf": [0, 1, 2],
+    "min_gain": [0.05],
+    "stop_at_zero_gain": [True, False],
+    "prune": ["none", "pessimistic", "error-based", "cost-complexity"],
+    "bottom_up": [True],
+    "count_empty_leaves": [True],
+    "standard_error": [False],
+    "alpha": [0.03, 0.1],
+    "collapse": [True, False],
+}
+
+
+def reordered(text, order):
+    columns = (column.split(" = ") for column in text.split("; "))
+    return "; ".join(f"{k} = {' '.join(v.split()[i] for i in order)}" for k, v in columns)
+
+
+def verdict(text, recipe, rng, validated=False):
+    """The audit's verdict on a tree that was grown with every preference shuffled."""
+    data = table(text)
+    order = list(range(len(data)))
+    if not recipe.tolerance:  # J48 scans values in row order
+        rng.shuffle(order)
+    other, held = table(reordered(text, order)), None
+    names = [attribute.name for attribute in data.schema.attributes]
+    secret = evolve(
+        recipe,
+        attribute_order=rng.sample(names, len(names)),
+        class_order=rng.sample(data.schema.classes, len(data.schema.classes)),
+    )
+    if validated:
+        held, end = take(data, range(len(data) // 3, len(data))), 2 * len(data) // 3
+        data = take(data, range(end))
+        other = take(other, [at for at, row in enumerate(order) if row < end])
+    tree = purity.to_nested(purity.fit(other, secret, validation=held))
+    return purity.audit(
+        tree, data, recipe, validation=held, tolerance=0, search=300, suggest=False
+    ).verdict
+
+
+CASES = {
+    "the label of a fork in which rows stay": (
+        "a = q ? p ? q p; x = 1 0 0 2 2 2; y = Y N Y N Y N",
+        SMALL_RPART,
+    ),
+    "a surrogate's evenly parted level": (
+        "x = 1 1 ? ? ? ? 2 2 ? ?; a = q p p q p p r p q r; y = Y Y N Y N N N Y N Y",
+        SMALL_RPART,
+    ),
+    "the largest branch": (
+        "a = s q p p q; x = 0 0 0 1 0; y = N M N Y Y",
+        evolve(C45, prune="error-based"),
+    ),
+    "which of two levels a raised test names": (
+        "a = p r q q p r p r r r; y = Y M M N M M M Y Y Y",
+        evolve(CART, missing="fractional", max_depth=2, **RAISING),
+    ),
+    "a raised subset that leaves out a level": (
+        "x = 1 0 0 0 ?; z = ? ? 3 3 ?; a = p r ? q q; w = 1 1 3 3 2; y = M N M N M",
+        evolve(SMALL_RPART, missing="fractional", **RAISING),
+    ),
+    "an empty branch that is spelt out": (
+        "a = r s q s ? p r p q s r p r ? p p; b = q r p q r r q p r p r q ? q p ?; "
+        "w = 2 3 3 2 1 0.5 1 3 1 3 3 2 2 1 1 0.5; y = M N M M N M Y M N M Y N Y Y M M",
+        evolve(C45, bottom_up=True, standard_error=False, count_empty_leaves=True),
+    ),
+}
+VALIDATED = {
+    "labels among five classes": (
+        "a = q r p r r p q q; y = Y M Y C A A N B",
+        evolve(ID3, prune="reduced-error"),
+    ),
+    "which sibling is tried first": (
+        "x = 0 2 3 2 1 3; a = r ? ? p p q; b = r p p p s ?; y = N N Y Y Y Y",
+        evolve(ID3, min_gain=0.05, validation_stop="no-better"),
+    ),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_each_kind_of_hidden_tie_conforms(case):
+    rng = random.Random(0)
+    assert {verdict(*CASES[case], rng) for _ in range(30)} <= {"right", "tie"}
+
+
+@pytest.mark.parametrize("case", VALIDATED)
+def test_ties_that_move_validation_accuracy_are_not_wrong(case):
+    rng = random.Random(0)
+    assert "wrong" not in {verdict(*VALIDATED[case], rng, validated=True) for _ in range(60)}
+
+
+def test_a_tie_for_the_largest_branch_excuses_no_other_tree():
+    text, recipe = CASES["the largest branch"]
+    assert purity.audit(nested(text, recipe, prune="none"), table(text), recipe).verdict == "wrong"
+
+
+def random_table(rng, classes):
+    rows, gaps = rng.randint(5, 18), rng.choice([0, 0.15, 0.3])
+
+    def cells(values, gaps=0):
+        return " ".join("?" if rng.random() < gaps else rng.choice(values) for _ in range(rows))
+
+    kinds = rng.choices(["pq", "pqr", "pqrs", "012", "0123"], k=rng.randint(1, 3))
+    columns = [f"x{i} = {cells(values, gaps)}" for i, values in enumerate(kinds)]
+    if rng.random() < 0.25:
+        columns.append(f"w = {cells(['1', '1', '2', '0.5', '3'])}")
+    return "; ".join([*columns, f"y = {cells('NYMABC'[:classes])}"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "fixed",
+    [{}, RAISING, {"prune": "reduced-error"}, {"validation_stop": "no-better"}],
+    ids=["any", "raising", "reduced-error", "validation-stop"],
+)
+def test_mixed_recipes_on_random_tables(fixed):
+    rng, verdicts = random.Random(1), Counter()
+    validated = fixed not in ({}, RAISING)
+    for _ in range(2000):
+        base = rng.choice([*purity.RECIPES.values(), SMALL_RPART])
+        changes = {k: rng.choice(CHOICES[k]) for k in rng.sample(list(CHOICES), rng.randint(0, 4))}
+        text = random_table(rng, rng.choice([2, 3, 3, 6] if validated else [2, 3]))
+        with suppress(purity.PurityError):  # choices that conflict, or a table with no cells
+            found = verdict(text, evolve(base, **changes | fixed), rng, validated)
+            assert found != "wrong", (text, base, changes)
+            verdicts[found] += 1
+    assert verdicts["right"] + verdicts["tie"] > 1400
