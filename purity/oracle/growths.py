@@ -6,7 +6,7 @@ from typing import TypeAlias
 from purity.oracle.budget import Budget
 from purity.oracle.contest import Contest
 from purity.oracle.odometer import Dials, every_way
-from purity.oracle.routings import forks_for, with_tied_labels
+from purity.oracle.routings import forks_for
 from purity.spec.grow import Bud, branch_out, label_at
 from purity.spec.learn import needs_validation, raises_subtrees
 from purity.spec.numbers import Rational
@@ -67,10 +67,10 @@ class Growths:
                 fork
                 for bid in contest.winners()
                 for split in _wordings(bid.candidate.split, rows)
-                for fork in forks_for(split, rows, leaf.label, self.budget, ranked=True)
+                for fork in forks_for(split, bud, self.budget, ranked=True)
             )
             self._options[key] = [
-                *(branch_out(fork, bud) for fork in with_tied_labels(forks, rows)),
+                *(branch_out(fork, bud) for fork in forks),
                 *([(leaf, ())] if contest.can_stop() else []),
             ]
             self.budget.refusals += not contest.complete

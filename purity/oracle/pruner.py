@@ -12,7 +12,7 @@ from purity.oracle.budget import Budget
 from purity.oracle.contest import ALL, Contest
 from purity.oracle.judge import Judge
 from purity.oracle.results import Accounts
-from purity.oracle.routings import forks_for, with_tied_labels
+from purity.oracle.routings import forks_for
 from purity.spec.grow import Bud, branch_out, label_at
 from purity.spec.learn import needs_validation, tally_rules
 from purity.spec.prune.accounts import Account, Decision, Rule, decision, stayed
@@ -109,8 +109,7 @@ class Pruner:
         )
         found, seen = {stopped} if contest.can_stop() else set(), set()
         for bid in contest.winners():
-            forks = forks_for(bid.candidate.split, rows, label_at(bud), budget)
-            for fork in with_tied_labels(forks, rows):
+            for fork in forks_for(bid.candidate.split, bud, budget):
                 buds = branch_out(fork, bud)[1]
                 if thorough:
                     partition = frozenset(Counter(b.rows.fingerprint() for b in buds).items())

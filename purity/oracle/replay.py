@@ -28,6 +28,7 @@ from purity.oracle.report import Finding
 from purity.oracle.results import Result, Trail, doubted
 from purity.oracle.walk import spots_below
 from purity.show.words import test_words
+from purity.spec import peers
 from purity.spec.grow import Bud, branch_out, grow
 from purity.spec.learn import after, finish, needs_validation, raises_subtrees, stages
 from purity.spec.numbers import all_best
@@ -149,7 +150,7 @@ class Replay:
 
     def _in_training(self, fork: Fork, rows: Rows) -> Fork:
         recipe = self.judge.recipe
-        if recipe.missing != "surrogates" or not recipe.cautious_surrogates or self.raises:
+        if self.raises or not peers.is_cautious(recipe):
             return fork
         sides = fallback_sides(rows.measure(fork.test), recipe, rows.margins.weight)
         return evolve(fork, fallback=sides[0])

@@ -1,13 +1,13 @@
-"""Every way that ties among surrogates can route the rows of unknown value at a node."""
+"""Every fork that ties allow for one split: how it routes rows of unknown value, and its label."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 
 from attrs import evolve
 
 from purity.oracle.budget import Budget
 from purity.spec.data import Cell
-from purity.spec.grow import fork_for
+from purity.spec.grow import Bud, fork_for, label_at
 from purity.spec.numbers import Rational, all_best
 from purity.spec.rows import Rows
 from purity.spec.splits import Split
@@ -51,20 +51,26 @@ def _either_way(surrogate: Surrogate, levels: Collection[int]) -> Iterator[Surro
                 yield evolve(surrogate, test=Subset(test.attribute, left, right))
 
 
-def with_tied_labels(forks: Iterable[Fork], rows: Rows) -> Iterator[Fork]:
-    """Each fork, and then with each other majority class if rows stay in it: pruning counts their errors."""
-    for fork in forks:
+def forks_for(
+    split: Split, bud: Bud, budget: Budget, stated: Rational | None = None, ranked: bool = False
+) -> Iterator[Fork]:
+    """A fork for each distinct routing, the default first. Unless `ranked`, idle surrogates are skipped.
+
+    Pruning counts the errors of rows that stay in a fork, so where some do, each majority
+    class is tried as its label, unless one is `stated`.
+    """
+    rows = bud.rows
+    for fork in _routed(split, rows, label_at(bud) if stated is None else stated, budget, ranked):
         yield fork
-        if fork.fallback == "stay" and not rows.problem.recipe.regression:
+        if stated is None and fork.fallback == "stay" and not rows.problem.recipe.regression:
             best = all_best(rows.problem.classes, rows.tally.__getitem__, rows.margins.weight)
             if len(best) > 1 and "stay" in routes(fork, rows.unplaced(fork.test)):
                 yield from (evolve(fork, label=label) for label in best if label != fork.label)
 
 
-def forks_for(
-    split: Split, rows: Rows, label: Rational, budget: Budget, ranked: bool = False
+def _routed(
+    split: Split, rows: Rows, label: Rational, budget: Budget, ranked: bool
 ) -> Iterator[Fork]:
-    """A fork for each distinct routing, the default first. Unless `ranked`, idle surrogates are skipped."""
     recipe, margin = rows.problem.recipe, rows.margins.weight
     if recipe.missing == "surrogates" and not split.missing and not ranked:
         yield Fork(rows.tally, label, split.test, (), 0)

@@ -18,9 +18,9 @@ from purity.oracle.matching import Reading
 from purity.oracle.pruner import Pruner, Settled, plus
 from purity.oracle.report import Finding, Verdict
 from purity.oracle.results import Accounts, Result, Trail, doubted, failure
-from purity.oracle.routings import forks_for, routes, with_tied_labels
+from purity.oracle.routings import forks_for, routes
 from purity.show.words import counted
-from purity.spec.grow import Bud, branch_out, label_at
+from purity.spec.grow import Bud, branch_out
 from purity.spec.learn import needs_validation
 from purity.spec.plain import PlainRows
 from purity.spec.rows import Rows
@@ -122,11 +122,8 @@ class Walk:
     def attempts(self, spot: Spot, reading: Reading, finding: Finding | None) -> Iterator[Attempt]:
         """Each routing of the rows that a test cannot place; or just the one that the tree records."""
         claim, recipe = self.claims.nodes[spot.position], self.judge.recipe
-        recorded, stated = claim.fork, None if recipe.regression else claim.label
-        label = label_at(spot.bud) if stated is None else stated.value
-        forks = forks_for(reading.split, spot.rows, label, self.budget)
-        if stated is None:
-            forks = with_tied_labels(forks, spot.rows)
+        stated = None if recipe.regression or claim.label is None else claim.label.value
+        recorded, forks = claim.fork, forks_for(reading.split, spot.bud, self.budget, stated)
         if recorded is None or recipe.missing != "surrogates" or not reading.split.missing:
             yield from (Attempt(reading, finding, fork) for fork in forks)
             return

@@ -97,8 +97,8 @@ def branch_out(fork: Fork, bud: Bud) -> tuple[Fork, list[Bud]]:
     >>> [sum(bud.rows.tally) for bud in buds]  # 4 + 2/3, and 2 + 1/3
     [Fraction(14, 3), Fraction(7, 3)]
     """
-    children, recipe = bud.rows.partition(fork), bud.rows.problem.recipe
-    if recipe.missing == "surrogates" and recipe.cautious_surrogates:
+    children = bud.rows.partition(fork)
+    if peers.is_cautious(bud.rows.problem.recipe):
         side = peers.side_with_more_rows([child.count for child in children])
         fork = evolve(fork, fallback="stay" if side is None else side)
     return fork, [Bud(child, bud.depth + 1, fork.label) for child in children]

@@ -149,6 +149,15 @@ def side_with_more_rows(counts: Sequence[int]) -> int | None:
 MIN_SURROGATE_ROWS = 2  # on each side of a cut
 
 
+def is_cautious(recipe: Recipe) -> bool:
+    """Whether a fork's fallback is rpart's: once grown, the side that took more rows.
+
+    >>> is_cautious(purity.RPART), is_cautious(evolve(purity.RPART, missing="fractional"))
+    (True, False)
+    """
+    return recipe.cautious_surrogates and recipe.missing == "surrogates"
+
+
 def right_side(table: Sequence[Tally]) -> int:
     """The branch that rpart draws on the right: that of greater mean, or mean class number.
 
