@@ -2,28 +2,23 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from itertools import pairwise
 from typing import TypeAlias
 
 from toolz import groupby
 
+from purity.io.notices import notice_alike_levels, notice_row_numbers, notice_text
 from purity.io.numbers import INFINITY, compact, number_in, parse, plain, text_of
-from purity.io.table import Series, Table, listed
+from purity.io.table import Cells, Series, Table, listed
 from purity.spec.data import Attribute, Column, Label, pack
 from purity.spec.errors import PurityError
 from purity.spec.numbers import Rational, exact
 
-Cells: TypeAlias = Sequence[Label | None]
 Missing: TypeAlias = Collection[str] | None  # the user's own words for a missing cell
 
 ALWAYS_MISSING = ("", "?")
 USUALLY_MISSING = ("na", "n/a", "nan", "null", "-")
-_DRESSED_NUMBER = re.compile(
-    r"[$€£¥(] ?[-+]?\d[\d.,]*\)?|[-+]?\d[\d.,]*(-| ?[%$€£°]\w?| [^\W\d]{1,4})"
-)
 
 
 def cells_of(series: Series, table: Table) -> Cells:
@@ -211,21 +206,13 @@ def level_column(
             )
         )
         labels = tuple(dict.fromkeys([*levels, *spelling.values()]))
-        _notice_levels(
-            series, table, cells, levels, [value for value in values if value in blank], missing
-        )
+        _notice_missing_words(series, table, [value for value in values if value in blank], missing)
+        notice_alike_levels(series, table, cells, levels)
     position = {label: code for code, label in enumerate(labels)}
     return levels, packed(cells, {value: position[spelling[value]] for value in known}, labels)
 
 
-def _notice_levels(
-    series: Series,
-    table: Table,
-    cells: Cells,
-    levels: Sequence[Label],
-    blank: Cells,
-    missing: Missing,
-) -> None:
+def _notice_missing_words(series: Series, table: Table, blank: Cells, missing: Missing) -> None:
     words = [
         value for value in blank if isinstance(value, str) and value.strip() not in ALWAYS_MISSING
     ]
@@ -234,21 +221,6 @@ def _notice_levels(
             f"{listed(words)} is read as missing; if it is a level, give the missing words with --missing",
             series.name,
         )
-    texts = [level for level in levels if isinstance(level, str)]
-    for first, *others in groupby(_loosely, texts).values():
-        if others and others[0] in cells:
-            table.notice(
-                f"{others[0]!r} and {first!r} differ only in letter case, spacing or punctuation, and are kept apart; "
-                "spell them alike if they are one level",
-                series.name,
-                cells.index(others[0]),
-            )
-            return
-
-
-def _loosely(text: str) -> str:
-    typed = unicodedata.normalize("NFKC", text).translate(str.maketrans("’–", "'-"))
-    return " ".join(typed.casefold().split()).removesuffix(".")
 
 
 def attribute_column(
@@ -265,44 +237,12 @@ def attribute_column(
         odd = dict.fromkeys(value for value in known if not is_numberlike(value, series))
         if not odd:
             column = number_column(series, table, missing)
-            _notice_row_numbers(series, table, column)
+            notice_row_numbers(series, table, column)
             return Attribute(series.name, "numeric"), column
-        _notice_text(series, table, cells, known, odd)
+        notice_text(series, table, cells, known, odd)
     levels, column = level_column(series, table, missing, True, counted)
     return Attribute(
         series.name,
         "ordered" if series.kind == "ordered" and not categorical else "categorical",
         levels,
     ), column
-
-
-_FEW_ROWS = 5  # below this, a column may well differ in every row
-
-
-def _notice_row_numbers(series: Series, table: Table, column: Column) -> None:
-    keys = column.keys
-    rising = all(a.is_integer() and b.is_integer() and a < b for a, b in pairwise(keys))
-    if table.rows >= _FEW_ROWS and rising and keys[0] in (0, 1) and keys[-1] < 2 * table.rows:
-        table.notice("this looks like a row number; if so, leave it out with --ignore", series.name)
-
-
-def _notice_text(
-    series: Series, table: Table, cells: Cells, known: Sequence[Label], odd: Collection[Label]
-) -> None:
-    numbers = set(known) - set(odd)
-    first = next(iter(odd))
-    dressed = all(_DRESSED_NUMBER.fullmatch(str(value)) for value in odd)
-    if dressed or (
-        numbers and sum(cell in numbers for cell in cells) >= sum(cell in odd for cell in cells)
-    ):
-        table.notice(
-            f"{listed([first])} is not a number, so the column is read as categories; "
-            "correct it, name it with --missing, or confirm with --categorical",
-            series.name,
-            cells.index(first),
-        )
-    elif len(known) == table.rows >= _FEW_ROWS:
-        table.notice(
-            "this differs in every row; if it is a name or an id, leave it out with --ignore",
-            series.name,
-        )

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from attrs import frozen
 
@@ -11,12 +11,14 @@ from purity.io.numbers import Mark
 from purity.spec.data import Kind, Label
 from purity.spec.errors import Notice, PurityError
 
+Cells: TypeAlias = Sequence[Label | None]
+
 
 class Series(NamedTuple):
     """A column: labels with None for missing, or packed doubles. Its kind may be declared."""
 
     name: str
-    cells: Sequence[Label | None] | bytes
+    cells: Cells | bytes
     kind: Kind | None = None
     levels: tuple[Label, ...] | None = None
     mark: Mark | None = "."  # None if 1,234 could be read either way
