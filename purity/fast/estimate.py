@@ -86,7 +86,7 @@ def exactly(number: Real) -> Real:
     """The exact value of a score, estimated or not."""
     if not isinstance(number, Estimate):
         return number
-    if number._exact is None and not number.operands:
+    if number._exact is None and not number.operands:  # the usual case needs no `recurse`
         number._exact = number.operation()
     return recurse(number._evaluate()) if number._exact is None else number._exact
 

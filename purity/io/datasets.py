@@ -27,9 +27,7 @@ from purity.io.table import Series, Table
 from purity.spec.data import Dataset, Label, Schema
 from purity.spec.errors import PurityError
 
-Ordered: TypeAlias = Mapping[
-    str, Iterable[Label]
-]  # for some columns, their levels from low to high
+Ordered: TypeAlias = Mapping[str, Iterable[Label]]  # some columns' levels, from low to high
 
 EXAMPLES = ("weather", "weather-numeric", "melon", "iris")
 

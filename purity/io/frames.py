@@ -82,9 +82,8 @@ def _from_narwhals(name: str, column: Any) -> Series:
         return series
     ordered = nw.is_ordered_categorical(column)
     if dtype == nw.Categorical and column.implementation.is_polars():
-        return series._replace(
-            kind="categorical"
-        )  # its categories are shared by all columns, in no order
+        # Its categories are shared by all columns, in no order.
+        return series._replace(kind="categorical")
     declared = dtype.categories if dtype == nw.Enum else column.cat.get_categories().to_list()
     levels = tuple(level for level in map(as_label, declared) if level is not None)
     return series._replace(kind="ordered" if ordered else "categorical", levels=levels)

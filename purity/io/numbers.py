@@ -24,9 +24,8 @@ _NUMBER = {
 _TO_PLAIN = {
     mark: str.maketrans(f"{mark}\u2212", ".-", group + _SPACES) for mark, group in (".,", ",.")
 }
-_FULL_WIDTH = str.maketrans(
-    "０１２３４５６７８９．－＋", "0123456789.-+"
-)  # as East Asian keyboards type them
+# As East Asian keyboards type them.
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．－＋", "0123456789.-+")
 INFINITY = re.compile(r"[-+\u2212]?(inf|infinity|∞)", re.IGNORECASE)
 
 

@@ -25,9 +25,8 @@ _RPART = re.compile(
     r"^node\), split, n, (loss|deviance), yval.*\n.*denotes terminal node\n+", re.MULTILINE
 )
 _WEIGHTS = re.compile(r"(.*) \(([\d.E]+)(?:/([\d.E]+))?\)")
-_WEKA_SLACK = Fraction(
-    501, 100000
-)  # two decimals, and a weight on a rounding half may fall either way
+# Two decimals, and a weight on a rounding half may fall either way.
+_WEKA_SLACK = Fraction(501, 100000)
 
 
 class _Line(NamedTuple):

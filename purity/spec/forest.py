@@ -25,9 +25,7 @@ class Forest:
     trees: tuple[Tree, ...] = field(repr=lambda trees: f"<{len(trees)} trees>")
     seed: int
     attributes_per_node: int
-    out_of_bag_error: (
-        Rational | None
-    )  # the share of weight misclassified, or the mean squared error
+    out_of_bag_error: Rational | None  # the share of weight misclassified, or mean squared error
 
     @property
     def schema(self) -> Schema:

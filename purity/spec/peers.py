@@ -20,9 +20,8 @@ from purity.spec.tally import Moments, Tally, weight_of
 
 # J48
 
-LENIENCE = Fraction(
-    1, 1000
-)  # how far a gain may fall below the mean, and errors rise in a collapse
+# How far a gain may fall below the mean, and errors rise in a collapse.
+LENIENCE = Fraction(1, 1000)
 
 
 def cut_minimum(known: Rational, classes: int, min_leaf: Rational) -> Rational:

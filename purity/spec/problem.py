@@ -109,9 +109,8 @@ class Problem:
 
     data: Dataset
     recipe: Recipe
-    outcomes: tuple[Rational, ...] = field(
-        default=(), repr=False
-    )  # each label's number, in regression
+    # Each label's number, in regression.
+    outcomes: tuple[Rational, ...] = field(default=(), repr=False)
     every_tie: bool = False  # an audit also wants the subsets that tie with a best one
 
     @cached_property

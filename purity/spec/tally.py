@@ -69,6 +69,7 @@ def weight_of(tally: Tally) -> Rational:
     >>> weight_of((9, 5)), weight_of(Moments(2, 4, 10))
     (14, 2)
     """
+    # Unlike `sum`, this does not begin by adding a long fraction to 0.
     return tally.weight if isinstance(tally, Moments) else reduce(add, tally)
 
 

@@ -153,7 +153,12 @@ def estimate_with(subtree: Subtree, bud: Bud) -> Rational:
 
 
 def largest_branches(buds: Sequence[Bud], margin: Rational) -> list[int]:
-    """The branch of greatest weight: the last, on a tie. Then those that tie with it."""
+    """The branch of greatest weight: the last, on a tie. Then those that tie with it.
+
+    >>> outlooks = _buds(purity.fit(weather).nodes[0], Bud(rows_of(weather, purity.J48)))
+    >>> largest_branches(outlooks, 0)  # of 5, 4 and 5 rows
+    [2, 0]
+    """
     weights, largest = [weight_of(bud.rows.tally) for bud in buds], 0
     for branch, weight in enumerate(weights):
         if weight and reaches(weight, weights[largest], margin):
