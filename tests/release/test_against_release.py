@@ -1,0 +1,78 @@
+"""Today's code beside the released commit: the same saved trees, predictions and verdicts.
+
+Each kind of difference must be named in CORRECTIONS. CASES=10000 compares more random cases.
+"""
+
+import io
+import json
+import os
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from tests.peers.tables import ARFF_FILES
+from tests.support import ROOT, program, shared
+
+RELEASE = "d5c6c12"
+CASES, SHARDS = int(os.environ.get("CASES", 1200)), 4
+
+pytestmark = pytest.mark.slow
+
+# Why a result may differ, and how to tell that from its name, its old value and its new one.
+CORRECTIONS = {}
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    archive = subprocess.run(
+        [program("git"), "archive", RELEASE, "purity"], cwd=ROOT, capture_output=True
+    )
+    if archive.returncode:
+        pytest.skip(f"needs the git history, back to {RELEASE}")
+    folder = tmp_path_factory.mktemp("released")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(folder, filter="data")
+    return folder
+
+
+def results(package, *arguments):
+    lines = subprocess.run(
+        [sys.executable, Path(__file__).with_name("record.py"), *map(str, arguments)],
+        env=os.environ | {"PYTHONPATH": str(package)},
+        stdout=subprocess.PIPE,
+        check=True,
+    ).stdout.splitlines()
+    origin, *cases = map(json.loads, lines)
+    assert Path(origin).parent == package / "purity"
+    return dict(cases)
+
+
+def unexplained(old, new):
+    assert old and old.keys() == new.keys()
+    return [
+        (case, name, before, after)
+        for case in old
+        for name in old[case] | new[case]
+        if (before := old[case].get(name)) != (after := new[case].get(name))
+        and not any(explains(name, before, after) for explains in CORRECTIONS.values())
+    ]
+
+
+def test_a_changed_result_is_noticed():
+    old, new = ({0: {"tree": {"nodes": digest}}} for digest in "ab")
+    assert unexplained(old, new) and not unexplained(old, old)
+
+
+@pytest.mark.parametrize("shard", range(SHARDS))
+def test_random_tables_and_mixes_of_choices(released, shard):
+    old, new = (results(p, "random", shard, CASES, SHARDS) for p in (released, ROOT))
+    assert unexplained(old, new) == []
+
+
+@pytest.mark.parametrize("shard", range(SHARDS))
+def test_the_uci_tables(released, shard):
+    paths = [shared(f"data/uci/{name}.arff") for name in ARFF_FILES[shard::SHARDS]]
+    assert unexplained(*(results(p, "tables", *paths) for p in (released, ROOT))) == []
