@@ -5,9 +5,9 @@
 'yes'
 """
 
-from purity.evaluating import Evaluation, evaluate
-from purity.explaining.solution import Explanation, explain, explain_prediction
-from purity.fitting import (
+from purity.api.evaluating import Evaluation, evaluate
+from purity.api.explaining import Explanation, explain, explain_prediction
+from purity.api.fitting import (
     CpRow,
     cp_table,
     fit,
@@ -18,10 +18,8 @@ from purity.fitting import (
     prune_reduced_error,
     pruning_path,
 )
-from purity.forests import fit_forest
-from purity.io.datasets import dataset, read
-from purity.io.treefile import from_json, load, load_forest, save, to_json
-from purity.measures import (
+from purity.api.forests import fit_forest
+from purity.api.measures import (
     conditional_entropy,
     entropy,
     gain_ratio,
@@ -33,11 +31,13 @@ from purity.measures import (
     mutual_information,
     split_information,
 )
-from purity.oracle.audit import audit
-from purity.oracle.hunt import Counterexample, Hunt, assert_conforms, hunt
-from purity.oracle.report import Finding, Report
-from purity.oracle.vectors import write_vectors
-from purity.predicting import distribution, predict, predict_all, probabilities
+from purity.api.predicting import distribution, predict, predict_all, probabilities
+from purity.io.datasets import dataset, read
+from purity.io.treefile import from_json, load, load_forest, save, to_json
+from purity.oracle.audit.auditor import audit
+from purity.oracle.audit.report import Finding, Report
+from purity.oracle.hunt.hunter import Counterexample, Hunt, assert_conforms, hunt
+from purity.oracle.vectors.suite import write_vectors
 from purity.show.nested import Nested, to_nested
 from purity.show.pictures import for_notebook, to_dot, to_svg
 from purity.show.text import forest_summary, to_rules, to_text

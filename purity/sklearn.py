@@ -12,11 +12,11 @@ from sklearn.utils import check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from purity.fitting import fit, importances
+from purity.api.fitting import fit, importances
+from purity.api.predicting import columns_of, mixtures_of, verdicts_of
 from purity.io.datasets import build
 from purity.io.frames import TableLike, as_label, series_of, table_of
 from purity.io.table import Series, Table
-from purity.predicting import columns_of, mixtures_of, verdicts_of
 from purity.spec.errors import PurityError
 from purity.spec.recipe import Pruning, Recipe, recipe_named
 from purity.spec.tree import Tree

@@ -8,7 +8,7 @@ import pytest
 from attrs import evolve
 
 import purity
-from purity.engine import problem_of
+from purity.api.engine import problem_of
 from purity.spec.plain import plain_rows
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -10,10 +10,10 @@ from purity.cli.flags import DATA_DEFAULTS, RECIPE_DEFAULTS, DataFlags, RecipeFl
 from purity.cli.terminal import check_output, emit, progress_bar, say
 from purity.cli.trees import Output
 from purity.io.files import name_of, read_text
-from purity.oracle.audit import TOLERANCE, audit_claims
-from purity.oracle.budget import SEARCH
-from purity.oracle.hunt import SECONDS, TABLES, TIMEOUT
-from purity.oracle.readers import from_text
+from purity.oracle.audit.auditor import TOLERANCE, audit_claims
+from purity.oracle.audit.budget import SEARCH
+from purity.oracle.hunt.hunter import SECONDS, TABLES, TIMEOUT
+from purity.oracle.readers.trees import from_text
 from purity.spec.errors import PurityError
 
 WRONG, UNDECIDED = 1, 3

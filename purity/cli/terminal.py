@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from purity.engine import Progress
+from purity.api.engine import Progress
 from purity.io.files import write_text
 from purity.show.words import visible
 from purity.spec.errors import PurityError

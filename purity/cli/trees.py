@@ -8,6 +8,9 @@ from typing import Annotated, Literal, TypeAlias
 from cyclopts import Parameter
 
 import purity
+from purity.api.evaluating import side_by_side
+from purity.api.explaining import explain_cells
+from purity.api.predicting import Model, columns_of, labels_of, mixtures_of
 from purity.cli.flags import (
     DATA_DEFAULTS,
     FILE_DEFAULTS,
@@ -20,12 +23,9 @@ from purity.cli.flags import (
     assignment,
 )
 from purity.cli.terminal import check_output, emit, progress_bar
-from purity.evaluating import side_by_side
-from purity.explaining.solution import explain_cells
 from purity.io.datasets import read_table
 from purity.io.table import listed, match_name
 from purity.io.treefile import load_model
-from purity.predicting import Model, columns_of, labels_of, mixtures_of
 from purity.show.nested import nested_json
 from purity.show.predictions import predictions_csv
 from purity.spec.errors import PurityError

@@ -13,9 +13,9 @@ from sklearn import datasets
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 import purity
-from purity.engine import outcomes_of, problem_of
-from purity.evaluating import stratified
-from purity.forests import _bag
+from purity.api.engine import outcomes_of, problem_of
+from purity.api.evaluating import stratified
+from purity.api.forests import _bag
 from tests.support import REGRESSION, columns_of, table
 
 IRIS = purity.read("iris")

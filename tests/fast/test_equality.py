@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import purity
 from purity import C45, CART, ID3, J48, RPART, SKLEARN, strategies
-from purity.engine import problem_of
+from purity.api.engine import problem_of
 from purity.fast import screen
 from purity.fast.estimate import exactly
 from purity.fast.rows import fast_rows

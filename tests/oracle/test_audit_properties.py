@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 import purity
 from purity import Fork, strategies
-from purity.engine import problem_of, take
-from purity.oracle.budget import Budget
-from purity.oracle.growths import Growths
+from purity.api.engine import problem_of, take
+from purity.oracle.audit.budget import Budget
+from purity.oracle.audit.growths import Growths
 from purity.spec.grow import steps
 from purity.spec.learn import finish
 from purity.spec.plain import plain_rows

@@ -12,7 +12,7 @@ from attrs import evolve
 
 import purity
 from purity import C45, CART, ID3, RPART
-from purity.engine import take
+from purity.api.engine import take
 from tests.support import nested, table
 
 SMALL_RPART = evolve(RPART, min_split=3, min_leaf=1)

@@ -9,10 +9,10 @@ import pytest
 from attrs import evolve
 
 import purity
+from purity.api.engine import problem_of, root_rows
 from purity.cli.flags import RecipeFlags
-from purity.engine import problem_of, root_rows
-from purity.oracle.budget import Budget
-from purity.oracle.growths import Growths
+from purity.oracle.audit.budget import Budget
+from purity.oracle.audit.growths import Growths
 from tests.support import shared
 
 

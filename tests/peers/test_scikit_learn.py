@@ -8,7 +8,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import purity
 from purity import SKLEARN
-from purity.oracle.estimators import sklearn_recipe
+from purity.oracle.readers.estimators import sklearn_recipe
 
 
 def bundled(name, gaps):

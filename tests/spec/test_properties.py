@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import purity
 from purity import Fork, Leaf, strategies
-from purity.engine import take
+from purity.api.engine import take
 from purity.spec.grow import steps
 from tests import naive
 from tests.support import REGRESSION, TEXTBOOK, columns_of, rows_of

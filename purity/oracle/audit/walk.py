@@ -11,14 +11,14 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from attrs import evolve
 
-from purity.engine import Progress
-from purity.oracle.budget import Budget
-from purity.oracle.judge import Judge, Spot, is_fault, worst
-from purity.oracle.matching import Reading
-from purity.oracle.pruner import Pruner, Settled, plus
-from purity.oracle.report import Finding, Verdict
-from purity.oracle.results import Accounts, Result, Trail, doubted, failure
-from purity.oracle.routings import forks_for, routes
+from purity.api.engine import Progress
+from purity.oracle.audit.budget import Budget
+from purity.oracle.audit.judge import Judge, Spot, is_fault, worst
+from purity.oracle.audit.matching import Reading
+from purity.oracle.audit.pruner import Pruner, Settled, plus
+from purity.oracle.audit.report import Finding, Verdict
+from purity.oracle.audit.results import Accounts, Result, Trail, doubted, failure
+from purity.oracle.audit.routings import forks_for, routes
 from purity.show.words import counted
 from purity.spec.grow import Bud, branch_out
 from purity.spec.learn import needs_validation

@@ -14,15 +14,15 @@ from typing import Literal, TypedDict, Unpack
 
 from attrs import field, frozen
 
-from purity.engine import Progress, problem_of, root_rows
+from purity.api.engine import Progress, problem_of, root_rows
 from purity.io.datasets import dataset
 from purity.io.files import Source, make_folder, write_text
-from purity.oracle.audit import TOLERANCE, audit_claims
-from purity.oracle.learners import Columns, Learner, LearnerError, Trouble, answer_of, as_csv
-from purity.oracle.readers import claims_of, from_nested
-from purity.oracle.report import Report
-from purity.oracle.shrink import shrink, size
-from purity.oracle.vocabulary import Vocabulary
+from purity.oracle.audit.auditor import TOLERANCE, audit_claims
+from purity.oracle.audit.report import Report
+from purity.oracle.hunt.programs import Columns, Learner, LearnerError, Trouble, answer_of, as_csv
+from purity.oracle.hunt.shrink import shrink, size
+from purity.oracle.readers.trees import claims_of, from_nested
+from purity.oracle.readers.vocabulary import Vocabulary
 from purity.show.words import counted, recipe_words, visible
 from purity.spec.errors import Notice, PurityError
 from purity.spec.learn import needs_validation

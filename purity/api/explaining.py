@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from attrs import field, frozen
 
-from purity.engine import Engine, problem_of, root_rows, validation_rows
-from purity.explaining.growth import node_working
-from purity.explaining.prediction import prediction_working
-from purity.explaining.pruning import method_words, stage_lines
-from purity.predicting import cells_of
+from purity.api.engine import Engine, problem_of, root_rows, validation_rows
+from purity.api.predicting import cells_of
 from purity.show.document import Listing, Section, as_markdown, as_text
 from purity.show.page import as_fragment, as_page
 from purity.show.text import to_text
 from purity.show.words import Place, counted, places, recipe_words
+from purity.show.working.growth import node_working
+from purity.show.working.prediction import prediction_working
+from purity.show.working.pruning import method_words, stage_lines
 from purity.spec.data import Cell, Dataset
 from purity.spec.errors import PurityError
 from purity.spec.grow import Step, assemble, steps

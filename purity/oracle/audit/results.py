@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from attrs import evolve
 
-from purity.oracle.report import Finding
+from purity.oracle.audit.report import Finding
 from purity.spec.prune.accounts import Account
 from purity.spec.tree import unfold
 

@@ -12,7 +12,7 @@ from purity.io.align import Matcher
 from purity.io.frames import as_label
 from purity.io.numbers import INFINITY, number_in
 from purity.io.table import listed, match_name
-from purity.oracle.claims import BEYOND, COMPARE, Among, Branch, Comparison, Sign, Stated
+from purity.oracle.readers.claims import BEYOND, COMPARE, Among, Branch, Comparison, Sign, Stated
 from purity.spec.data import Label, Schema
 from purity.spec.errors import PurityError
 from purity.spec.numbers import Rational, exact

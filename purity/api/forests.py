@@ -6,8 +6,8 @@ from concurrent.futures import Executor
 from fractions import Fraction
 from functools import partial
 
-from purity.engine import Outcome, Progress, outcomes_of, problem_of, root_rows, take
-from purity.predicting import mixtures_of
+from purity.api.engine import Outcome, Progress, outcomes_of, problem_of, root_rows, take
+from purity.api.predicting import mixtures_of
 from purity.spec.data import Dataset
 from purity.spec.errors import PurityError
 from purity.spec.forest import Forest, bootstrap, draws, stream

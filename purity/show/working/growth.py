@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from purity.explaining.attributes import gain_words, rho, working
-from purity.explaining.figures import bars, decimal, figure, impurity_terms, result, symbol
 from purity.show.document import Block, Grid
 from purity.show.words import (
     STOPS,
@@ -13,6 +11,8 @@ from purity.show.words import (
     label_words,
     split_words,
 )
+from purity.show.working.attributes import gain_words, rho, working
+from purity.show.working.figures import bars, decimal, figure, impurity_terms, result, symbol
 from purity.spec.choose import Bid, best_bid, contenders, cut_score, mean_gain, reaches_mean, winner
 from purity.spec.grow import Step
 from purity.spec.numbers import all_best

@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from purity.explaining.figures import (
+from purity.io.numbers import text_of, written
+from purity.show.document import Block, Plot, Working
+from purity.show.words import branch_words, counted, criterion_words, split_words
+from purity.show.working.figures import (
     contents,
     decimal,
     entropy_terms,
@@ -13,9 +16,6 @@ from purity.explaining.figures import (
     share,
     symbol,
 )
-from purity.io.numbers import text_of, written
-from purity.show.document import Block, Plot, Working
-from purity.show.words import branch_words, counted, criterion_words, split_words
 from purity.spec import peers
 from purity.spec.choose import Bid, cut_score, is_penalised
 from purity.spec.impurity import branch_weights, gini_index, known_fraction

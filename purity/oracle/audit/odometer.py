@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from purity.oracle.budget import Budget
+from purity.oracle.audit.budget import Budget
 from purity.spec.tree import Tree
 
 T = TypeVar("T")

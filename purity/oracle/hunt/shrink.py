@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, combinations, islice
 
-from purity.oracle.learners import Columns, Value
+from purity.oracle.hunt.programs import Columns, Value
 
 _DETOURS = 1500  # tables to try that lose a row and change a cell at once
 

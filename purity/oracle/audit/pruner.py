@@ -8,11 +8,11 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from purity.oracle.budget import Budget
-from purity.oracle.contest import ALL, Contest
-from purity.oracle.judge import Judge
-from purity.oracle.results import Accounts
-from purity.oracle.routings import forks_for
+from purity.oracle.audit.budget import Budget
+from purity.oracle.audit.contest import ALL, Contest
+from purity.oracle.audit.judge import Judge
+from purity.oracle.audit.results import Accounts
+from purity.oracle.audit.routings import forks_for
 from purity.spec.grow import Bud, branch_out, label_at
 from purity.spec.learn import needs_validation, tally_rules
 from purity.spec.prune.accounts import Account, Decision, Rule, decision, stayed

@@ -10,16 +10,16 @@ from pathlib import Path
 
 from attrs import evolve
 
-from purity import measures
-from purity.engine import problem_of, root_rows
-from purity.fitting import fit, pruning_path
+from purity.api import measures
+from purity.api.engine import problem_of, root_rows
+from purity.api.fitting import fit, pruning_path
+from purity.api.predicting import distribution, predict
 from purity.io.datasets import dataset, read
 from purity.io.files import Source, make_folder, write_text
 from purity.io.numbers import rounded, text_of, written
-from purity.oracle.budget import SEARCH, Budget
-from purity.oracle.cases import CASES, MEASURES, PESSIMISTIC, Case, Measure, Pessimistic
-from purity.oracle.growths import Growths
-from purity.predicting import distribution, predict
+from purity.oracle.audit.budget import SEARCH, Budget
+from purity.oracle.audit.growths import Growths
+from purity.oracle.vectors.cases import CASES, MEASURES, PESSIMISTIC, Case, Measure, Pessimistic
 from purity.show.nested import Nested, nested_json, to_nested
 from purity.show.words import nearest_recipe, places, split_words
 from purity.spec.bits import Bits, Ratio

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from purity.explaining.figures import contents, decimal, figure, result
 from purity.io.numbers import text_of, written
 from purity.show.document import Block, Working
 from purity.show.words import branch_words, label_words
+from purity.show.working.figures import contents, decimal, figure, result
 from purity.spec.data import Attribute, Cell
 from purity.spec.predict import Visit, answer, mixture, onward, verdict, visits
 from purity.spec.surrogates import route

@@ -13,8 +13,8 @@ from attrs import evolve
 
 from purity.io.numbers import text_of
 from purity.io.table import listed
-from purity.oracle.claims import Branch, Claim, Claims, Printing, Sign, Stated, printed
-from purity.oracle.vocabulary import Vocabulary
+from purity.oracle.readers.claims import Branch, Claim, Claims, Printing, Sign, Stated, printed
+from purity.oracle.readers.vocabulary import Vocabulary
 from purity.spec.data import Schema
 from purity.spec.errors import PurityError
 from purity.spec.recipe import ID3, J48, RPART

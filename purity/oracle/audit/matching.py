@@ -9,7 +9,7 @@ from typing import NamedTuple
 from toolz import groupby
 
 from purity.io.numbers import text_of, written
-from purity.oracle.claims import Claim, Comparison, Printing
+from purity.oracle.readers.claims import Claim, Comparison, Printing
 from purity.spec import peers
 from purity.spec.numbers import Rational, midpoint
 from purity.spec.rows import Rows

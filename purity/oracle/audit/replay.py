@@ -13,20 +13,20 @@ from math import factorial
 from attrs import evolve
 from toolz import unique
 
-from purity.oracle.budget import Budget
-from purity.oracle.growths import Growths, Option, unguided
-from purity.oracle.judge import Judge, Spot, is_fault, worst
-from purity.oracle.matching import (
+from purity.oracle.audit.budget import Budget
+from purity.oracle.audit.growths import Growths, Option, unguided
+from purity.oracle.audit.judge import Judge, Spot, is_fault, worst
+from purity.oracle.audit.matching import (
     MismatchError,
     Reading,
     literal_readings,
     partial_readings,
     rounded_readings,
 )
-from purity.oracle.odometer import Dials, every_way
-from purity.oracle.report import Finding
-from purity.oracle.results import Result, Trail, doubted
-from purity.oracle.walk import spots_below
+from purity.oracle.audit.odometer import Dials, every_way
+from purity.oracle.audit.report import Finding
+from purity.oracle.audit.results import Result, Trail, doubted
+from purity.oracle.audit.walk import spots_below
 from purity.show.words import test_words
 from purity.spec import peers
 from purity.spec.grow import Bud, branch_out, grow

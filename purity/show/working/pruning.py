@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import cast
 
-from purity.explaining.figures import decimal, figure
+from purity.show.working.figures import decimal, figure
 from purity.spec.learn import Stage
 from purity.spec.numbers import Rational, decimals, to_decimal
 from purity.spec.prune.accounts import Account, Decision, Rule, decisions, errors

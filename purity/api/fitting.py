@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from purity.engine import Engine, Progress, held_out, problem_of, root_rows, validation_rows
+from purity.api.engine import Engine, Progress, held_out, problem_of, root_rows, validation_rows
 from purity.spec.data import Dataset
 from purity.spec.errors import PurityError
 from purity.spec.grow import Step, assemble, steps

@@ -7,8 +7,8 @@ from typing import Any
 
 from attrs import evolve
 
-from purity.oracle.claims import Branch, Claim, Claims, Comparison, Stated
-from purity.oracle.vocabulary import Vocabulary
+from purity.oracle.readers.claims import Branch, Claim, Claims, Comparison, Stated
+from purity.oracle.readers.vocabulary import Vocabulary
 from purity.spec.errors import PurityError
 from purity.spec.numbers import exact
 from purity.spec.recipe import SKLEARN, Recipe

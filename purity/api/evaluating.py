@@ -6,10 +6,10 @@ from fractions import Fraction
 
 from attrs import field, frozen
 
-from purity.engine import Outcome, Progress, held_out_problem, outcomes_of, problem_of, take
-from purity.fitting import fit
+from purity.api.engine import Outcome, Progress, held_out_problem, outcomes_of, problem_of, take
+from purity.api.fitting import fit
+from purity.api.predicting import verdicts_of
 from purity.io.numbers import rounded, text_of
-from purity.predicting import verdicts_of
 from purity.show.document import grid_lines
 from purity.show.words import recipe_words, visible
 from purity.spec.data import Dataset, Label

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from attrs import evolve
 
-from purity.oracle.budget import Budget
+from purity.oracle.audit.budget import Budget
 from purity.spec.data import Cell
 from purity.spec.grow import Bud, fork_for, label_at
 from purity.spec.numbers import Rational, all_best

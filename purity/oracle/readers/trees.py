@@ -10,10 +10,10 @@ from purity.io.files import name_of, parse_json, read_text
 from purity.io.limits import MAX_NESTING, MAX_NODES
 from purity.io.table import listed
 from purity.io.treefile import from_document, is_saved
-from purity.oracle import printouts
-from purity.oracle.claims import Claim, Claims, Comparison, Printing, Stated
-from purity.oracle.estimators import from_sklearn
-from purity.oracle.vocabulary import Vocabulary
+from purity.oracle.readers import printouts
+from purity.oracle.readers.claims import Claim, Claims, Comparison, Printing, Stated
+from purity.oracle.readers.estimators import from_sklearn
+from purity.oracle.readers.vocabulary import Vocabulary
 from purity.show.nested import nested_keys
 from purity.spec.data import Dataset, Label
 from purity.spec.errors import PurityError

@@ -6,7 +6,7 @@ from fractions import Fraction
 from attrs import evolve
 from toolz import unique
 
-from purity.engine import (
+from purity.api.engine import (
     Engine,
     Progress,
     check_arguments,
@@ -15,16 +15,16 @@ from purity.engine import (
     root_rows,
     validation_rows,
 )
-from purity.oracle.budget import SEARCH, Budget
-from purity.oracle.claims import Claim, Claims
-from purity.oracle.estimators import sklearn_recipe
-from purity.oracle.judge import Judge, Spot
-from purity.oracle.neighbours import changed, neighbours
-from purity.oracle.readers import Auditable, claims_of
-from purity.oracle.replay import Replay
-from purity.oracle.report import SEVERITY, Report
-from purity.oracle.results import Result
-from purity.oracle.walk import Mode, Walk
+from purity.oracle.audit.budget import SEARCH, Budget
+from purity.oracle.audit.judge import Judge, Spot
+from purity.oracle.audit.neighbours import changed, neighbours
+from purity.oracle.audit.replay import Replay
+from purity.oracle.audit.report import SEVERITY, Report
+from purity.oracle.audit.results import Result
+from purity.oracle.audit.walk import Mode, Walk
+from purity.oracle.readers.claims import Claim, Claims
+from purity.oracle.readers.estimators import sklearn_recipe
+from purity.oracle.readers.trees import Auditable, claims_of
 from purity.show.pictures import Box
 from purity.show.words import label_words, recipe_words
 from purity.spec.data import Dataset

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import TypeAlias
 
-from purity.oracle.budget import Budget
-from purity.oracle.contest import Contest
-from purity.oracle.odometer import Dials, every_way
-from purity.oracle.routings import forks_for
+from purity.oracle.audit.budget import Budget
+from purity.oracle.audit.contest import Contest
+from purity.oracle.audit.odometer import Dials, every_way
+from purity.oracle.audit.routings import forks_for
 from purity.spec.grow import Bud, branch_out, label_at
 from purity.spec.learn import needs_validation, raises_subtrees
 from purity.spec.numbers import Rational

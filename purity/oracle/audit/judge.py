@@ -8,10 +8,10 @@ from attrs import evolve
 
 from purity.fast.estimate import exactly
 from purity.io.numbers import rounded
-from purity.oracle.claims import Claim, Claims, Stated
-from purity.oracle.contest import ALL, Contest
-from purity.oracle.matching import MismatchError, Reading, literal_readings, rounded_readings
-from purity.oracle.report import SEVERITY, Aspect, Finding, Verdict
+from purity.oracle.audit.contest import ALL, Contest
+from purity.oracle.audit.matching import MismatchError, Reading, literal_readings, rounded_readings
+from purity.oracle.audit.report import SEVERITY, Aspect, Finding, Verdict
+from purity.oracle.readers.claims import Claim, Claims, Stated
 from purity.show.words import STOPS, criterion_words, label_words, split_words
 from purity.spec.choose import Bid, bids_of, cut_score, mean_gain, reaches_mean
 from purity.spec.grow import Bud, label_at

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from attrs import evolve
 
-from purity.engine import SMALL_TABLE, Engine, in_float32
+from purity.api.engine import SMALL_TABLE, Engine, in_float32
 from purity.io.align import as_table, columns_for
 from purity.io.columns import Missing
 from purity.io.frames import TableLike, table_of

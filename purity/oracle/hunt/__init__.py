@@ -1,0 +1,1 @@
+"""The hunt for the smallest table that a program gets wrong."""

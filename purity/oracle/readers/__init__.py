@@ -1,0 +1,1 @@
+"""Other programs' trees, read as claims about a data set."""
