@@ -28,7 +28,8 @@ from proofs.symbolic import (
     tangent,
     unknown,
 )
-from purity.spec import impurity, information, missing, numbers, peers, predict, tally
+from purity.peers import common
+from purity.spec import impurity, information, missing, numbers, predict, tally
 from purity.spec.prune import pessimistic
 
 C = Real(LOG2_E)
@@ -433,11 +434,11 @@ class Double(NamedTuple):
 
 
 @theorem(
-    EVERY, fault=(peers.double_midpoint, " if low <= middle < high else low", ""), tactic="qffp"
+    EVERY, fault=(common.double_midpoint, " if low <= middle < high else low", ""), tactic="qffp"
 )
 def double_midpoint_separates_its_neighbours(_):
     """a ≤ t < b for all doubles a < b, the infinities included."""
     low, high = (Double(z3.FP(name, z3.Float64())) for name in ("low", "high"))
     assume(low < high)
-    cut = peers.double_midpoint(low, high)
+    cut = common.double_midpoint(low, high)
     claim(low <= cut, cut < high)

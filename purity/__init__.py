@@ -7,17 +7,7 @@
 
 from purity.api.evaluating import Evaluation, evaluate
 from purity.api.explaining import Explanation, explain, explain_prediction
-from purity.api.fitting import (
-    CpRow,
-    cp_table,
-    fit,
-    importances,
-    prune_cost_complexity,
-    prune_error_based,
-    prune_pessimistic,
-    prune_reduced_error,
-    pruning_path,
-)
+from purity.api.fitting import fit, importances
 from purity.api.forests import fit_forest
 from purity.api.measures import (
     conditional_entropy,
@@ -31,39 +21,56 @@ from purity.api.measures import (
     mutual_information,
     split_information,
 )
+from purity.api.nodes import ScoredSplit, best_splits, cut_back, partition, splits
+from purity.api.plugins import learner
 from purity.api.predicting import distribution, predict, predict_all, probabilities
+from purity.api.pruning import (
+    CpRow,
+    cp_table,
+    prune_cost_complexity,
+    prune_error_based,
+    prune_pessimistic,
+    prune_reduced_error,
+    pruning_path,
+)
 from purity.io.datasets import dataset, read
 from purity.io.treefile import from_json, load, load_forest, save, to_json
 from purity.oracle.audit.auditor import audit
 from purity.oracle.audit.report import Finding, Report
 from purity.oracle.hunt.hunter import Counterexample, Hunt, assert_conforms, hunt
 from purity.oracle.vectors.suite import write_vectors
+from purity.peers.j48 import J48
+from purity.peers.rpart import RPART
+from purity.peers.scikit_learn import SKLEARN
+from purity.recipes import RECIPES
 from purity.show.nested import Nested, to_nested
-from purity.show.pictures import for_notebook, to_dot, to_svg
-from purity.show.text import forest_summary, to_rules, to_text
-from purity.spec.bits import Bits, Ratio, log2
-from purity.spec.data import Attribute, Dataset, Label, Schema
+from purity.show.pictures import to_dot, to_svg
+from purity.show.text import to_rules, to_text
+from purity.spec.bits import Bits, Formula, Ratio, log2
+from purity.spec.data import Attribute, Dataset, Label, Row, Schema
 from purity.spec.errors import Notice, PurityError
 from purity.spec.forest import Forest
+from purity.spec.history import Custom, Pruned, Sampled
+from purity.spec.learner import Learner
+from purity.spec.numbers import Real
+from purity.spec.prune.accounts import Account, Rule
 from purity.spec.prune.cost_complexity import PathStep
-from purity.spec.recipe import C45, CART, ID3, J48, RECIPES, RPART, SKLEARN, Recipe
-from purity.spec.tally import Moments
+from purity.spec.recipe import C45, CART, ID3, Recipe
+from purity.spec.tally import Moments, Tally
 from purity.spec.tree import (
     Fork,
     Known,
     Leaf,
     Multiway,
+    Node,
     OneLevel,
     Subset,
     Surrogate,
+    Test,
     Threshold,
     Tree,
 )
-
-# `spec` knows nothing of printing, so its records learn to show themselves here.
-Tree.__str__ = to_text  # type: ignore[method-assign, assignment]
-Tree._repr_mimebundle_ = for_notebook  # type: ignore[attr-defined]
-Forest.__str__ = forest_summary  # type: ignore[method-assign, assignment]
+from purity.spec.walks import fold
 
 __all__ = [
     "C45",
@@ -73,39 +80,54 @@ __all__ = [
     "RECIPES",
     "RPART",
     "SKLEARN",
+    "Account",
     "Attribute",
     "Bits",
     "Counterexample",
     "CpRow",
+    "Custom",
     "Dataset",
     "Evaluation",
     "Explanation",
     "Finding",
     "Forest",
     "Fork",
+    "Formula",
     "Hunt",
     "Known",
     "Label",
     "Leaf",
+    "Learner",
     "Moments",
     "Multiway",
     "Nested",
+    "Node",
     "Notice",
     "OneLevel",
     "PathStep",
+    "Pruned",
     "PurityError",
     "Ratio",
+    "Real",
     "Recipe",
     "Report",
+    "Row",
+    "Rule",
+    "Sampled",
     "Schema",
+    "ScoredSplit",
     "Subset",
     "Surrogate",
+    "Tally",
+    "Test",
     "Threshold",
     "Tree",
     "assert_conforms",
     "audit",
+    "best_splits",
     "conditional_entropy",
     "cp_table",
+    "cut_back",
     "dataset",
     "distribution",
     "entropy",
@@ -114,6 +136,7 @@ __all__ = [
     "explain_prediction",
     "fit",
     "fit_forest",
+    "fold",
     "from_json",
     "gain_ratio",
     "gini",
@@ -123,10 +146,12 @@ __all__ = [
     "importances",
     "information_gain",
     "joint_entropy",
+    "learner",
     "load",
     "load_forest",
     "log2",
     "mutual_information",
+    "partition",
     "predict",
     "predict_all",
     "probabilities",
@@ -138,6 +163,7 @@ __all__ = [
     "read",
     "save",
     "split_information",
+    "splits",
     "to_dot",
     "to_json",
     "to_nested",

@@ -14,11 +14,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from purity.api.fitting import fit, importances
 from purity.api.predicting import columns_of, mixtures_of, verdicts_of
+from purity.compiler import revised
 from purity.io.datasets import build
 from purity.io.frames import TableLike, as_label, series_of, table_of
 from purity.io.table import Series, Table
+from purity.recipes import recipe_named
 from purity.spec.errors import PurityError
-from purity.spec.recipe import Pruning, Recipe, recipe_named
+from purity.spec.learner import Learner
+from purity.spec.recipe import Pruning, Recipe
 from purity.spec.tree import Tree
 
 __all__ = ["TreeClassifier", "TreeRegressor"]
@@ -31,7 +34,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
 
     def __init__(
         self,
-        recipe: Recipe | str = "cart",
+        recipe: Recipe | Learner | str = "cart",
         *,
         max_depth: int | None = None,
         min_split: float | Fraction | None = None,
@@ -53,7 +56,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
-    def _recipe(self, regression: bool) -> Recipe:
+    def _recipe(self, regression: bool) -> Recipe | Learner:
         given = self.get_params(deep=False)
         base = given.pop("recipe")
         changes: dict[str, Any] = {
@@ -61,6 +64,8 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         }
         if "alpha" in changes:
             changes.setdefault("prune", "cost-complexity")
+        if isinstance(base, Learner):
+            return revised(base, regression=regression, **changes)
         return evolve(
             base if isinstance(base, Recipe) else recipe_named(base),
             regression=regression,
@@ -75,7 +80,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         validate_data(self, x, skip_check_array=True, reset=bool(extra))
         table = table_of(x, None, extra)
         names = () if extra else (attribute.name for attribute in self.tree_.schema.attributes)
-        renamed = [s._replace(name=name) for s, name in zip(table.series, names, strict=False)]
+        renamed = [evolve(s, name=name) for s, name in zip(table.series, names, strict=False)]
         return table if extra else evolve(table, series=renamed)
 
     def _fit(
@@ -129,7 +134,7 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
         check_classification_targets(labels)
         self.classes_: NDArray[np.generic] = np.unique(labels)
         levels = cast("tuple[str, ...]", tuple(map(as_label, self.classes_)))
-        target = series_of("y", labels.tolist())._replace(kind="categorical", levels=levels)
+        target = evolve(series_of("y", labels.tolist()), kind="categorical", levels=levels)
         return self._fit(X, target, sample_weight, regression=False)
 
     def predict(self, X: Features) -> NDArray[np.generic]:

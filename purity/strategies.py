@@ -3,7 +3,8 @@
 >>> from hypothesis import given
 >>> @given(datasets())
 ... def test_no_weight_is_lost(data):
-...     assert sum(purity.fit(data).nodes[0].tally) == len(data)
+...     assert purity.fit(data).nodes[0].weight == len(data)
+>>> test_no_weight_is_lost()
 """
 
 import warnings

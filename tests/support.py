@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from functools import reduce
 from pathlib import Path
 
 import pytest
@@ -9,13 +10,20 @@ from attrs import evolve
 
 import purity
 from purity.api.engine import problem_of
+from purity.compiler import learner_of
 from purity.spec.plain import plain_rows
+from purity.spec.prune.pruner import Evidence
+from purity.spec.rows import Site
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = Path(os.environ.get("PURITY_SHARED", ROOT.parent / "shared"))
 WEKA = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
 
 TEXTBOOK = {name: purity.RECIPES[name] for name in ("id3", "c45", "cart")}
+AS_IN_THE_BOOKS = {
+    name: evolve(recipe, missing="fractional", round_shares=False)
+    for name, recipe in TEXTBOOK.items()
+}
 UNPRUNED_C45 = evolve(purity.C45, prune="none")
 REGRESSION = evolve(purity.CART, regression=True)
 
@@ -55,7 +63,11 @@ def root_of(tree):
 
 
 def rows_of(data, recipe):
-    return plain_rows(problem_of(data, recipe))
+    return plain_rows(problem_of(data, learner_of(recipe)))
+
+
+def site_of(data, recipe):
+    return Site(rows_of(data, recipe))
 
 
 def columns_of(data):
@@ -72,3 +84,8 @@ def columns_of(data):
 def staircase(rows):
     """x = 1..n with alternating classes, whose tree is n − 1 deep."""
     return purity.dataset({"x": range(1, rows + 1), "y": ["NY"[i % 2] for i in range(rows)]})
+
+
+def finish(tree, root):
+    """A grown tree, pruned as the rows' learner says."""
+    return reduce(lambda tree, prune: prune(tree, Evidence(root)), root.problem.learner.prune, tree)

@@ -1,7 +1,7 @@
 """The examples in the README and the manual run, and the references are complete."""
 
 import doctest
-import importlib
+import pkgutil
 import re
 import shlex
 import sys
@@ -14,6 +14,7 @@ from attrs import fields
 import purity
 import purity.sklearn
 import purity.strategies
+import purity.textbook
 from proofs.theorems import THEOREMS
 from tests.support import ROOT, program
 
@@ -67,12 +68,15 @@ def test_the_examples_run_and_the_links_lead_somewhere(path, run, tmp_path, monk
         elif language == "pycon":
             scope = run_python(body, scope)
         else:
-            assert language == "sh"  # these install things; .ci/run runs the README's
+            # Shell lines install things, and .ci/run runs the README's. Source is quoted from the code.
+            assert language == "sh" or f"<!-- source -->\n```python\n{body}" in text
 
 
 def test_every_public_name_is_in_the_reference():
     names = [
-        name for module in (purity, purity.sklearn, purity.strategies) for name in module.__all__
+        name
+        for module in (purity, purity.sklearn, purity.strategies, purity.textbook)
+        for name in module.__all__
     ]
     assert [name for name in names if not re.search(f"`{name}[`(]", page("api"))] == []
 
@@ -104,10 +108,11 @@ def test_the_table_of_recipes_is_true():
 
 
 def test_the_reading_guide_names_real_functions():
-    names = re.findall(r"`([a-z_.]+)\.(\w+)`", page("spec").partition("## Measures")[2])
-    assert len(names) > 30 and all(
-        callable(getattr(importlib.import_module(f"purity.spec.{m}"), f)) for m, f in names
-    )
+    names = re.findall(r"`([a-z_0-9]+\.[\w.]+)`", page("spec").partition("## The textbook")[2])
+    assert len(names) > 40
+    for name in names:
+        package = "purity" if name.startswith(("textbook", "peers", "compiler")) else "purity.spec"
+        assert callable(pkgutil.resolve_name(f"{package}.{name}"))
 
 
 def test_every_theorem_is_among_the_guarantees():

@@ -6,15 +6,19 @@ from fractions import Fraction
 
 from attrs import field, frozen
 
-from purity.api.engine import Outcome, Progress, held_out_problem, outcomes_of, problem_of, take
+from purity.api.arguments import learner_for, whole
+from purity.api.engine import Counted, Progress, counted_rows, held_out_problem, problem_of
 from purity.api.fitting import fit
 from purity.api.predicting import verdicts_of
 from purity.io.numbers import rounded, text_of
 from purity.show.document import grid_lines
-from purity.show.words import recipe_words, visible
+from purity.show.methods import history_words, recipe_words
+from purity.show.words import visible
 from purity.spec.data import Dataset, Label
 from purity.spec.errors import PurityError
 from purity.spec.forest import shuffled, stream
+from purity.spec.history import History
+from purity.spec.learner import Learner
 from purity.spec.numbers import Rational, to_decimal
 from purity.spec.problem import Problem
 from purity.spec.recipe import C45, Recipe
@@ -33,11 +37,12 @@ class Evaluation:
     confusion: tuple[tuple[Rational, ...], ...]
     leaves: tuple[int, ...]  # of each fold's tree
     depths: tuple[int, ...]
+    history: History = field(default=(), repr=False)  # names a learner with parts of its own
 
     @property
     def accuracy(self) -> Fraction:
         """The share of the weight that was classified correctly."""
-        if self.recipe.regression:
+        if not self.classes:
             raise PurityError("a regression tree has no accuracy; see error")
         return 1 - self.error
 
@@ -45,7 +50,7 @@ class Evaluation:
         return side_by_side([self])
 
 
-def stratified(rows: Sequence[Outcome], folds: int, seed: int) -> list[list[int]]:
+def stratified(rows: Sequence[Counted], folds: int, seed: int) -> list[list[int]]:
     """Shuffle the rows, sort them by target, and deal them out to the folds in turn."""
     if not 2 <= folds <= len(rows):
         raise PurityError(
@@ -56,16 +61,16 @@ def stratified(rows: Sequence[Outcome], folds: int, seed: int) -> list[list[int]
 
 
 def _trials(problem: Problem, folds: int, seed: int) -> Iterator[tuple[Dataset, Problem]]:
-    rows = outcomes_of(problem)
+    rows = counted_rows(problem)
     for fold in stratified(rows, folds, seed):
         held = set(fold)
-        train = take(problem.data, [row.row for row in rows if row.row not in held])
-        yield train, problem_of(take(problem.data, fold), problem.recipe)
+        train = problem.data.take([row.row for row in rows if row.row not in held])
+        yield train, problem_of(problem.data.take(fold), problem.learner)
 
 
 def evaluate(
     data: Dataset,
-    recipe: Recipe = C45,
+    recipe: Recipe | Learner = C45,
     *,
     folds: int = 10,
     seed: int = 0,
@@ -80,26 +85,27 @@ def evaluate(
     >>> evaluate(weather, purity.ID3, test=weather).accuracy
     Fraction(1, 1)
     """
-    problem = problem_of(data, recipe)
+    learner, folds, seed = learner_for(recipe), whole(folds, "folds"), whole(seed, "seed")
+    problem = problem_of(data, learner)
     trials = (
         _trials(problem, folds, seed)
         if test is None
-        else [(data, held_out_problem(problem.schema, recipe, test))]
+        else [(data, held_out_problem(problem.schema, learner, test))]
     )
     pairs: Counter[tuple[Rational, Rational]] = Counter()
     labels, sizes = data.schema.classes, []
     for train, tested in trials:
-        tree = fit(train, recipe, validation=validation)
+        tree = fit(train, learner, validation=validation)
         predicted = verdicts_of(tree, tested.data.columns, len(tested.data))
-        for row, target, weight in outcomes_of(tested):
-            pairs[target, predicted[row]] += weight  # type: ignore[assignment]
+        for row in counted_rows(tested):
+            pairs[row.target, predicted[row.row]] += row.weight  # type: ignore[assignment]
         labels = labels if test is None else tested.data.target.labels
         sizes.append((tree.leaves, tree.depth))
         if progress:
             progress(len(sizes) / folds if test is None else 1)
     if not (total := pairs.total()):
         raise PurityError("no test row has both a target and some weight")
-    if recipe.regression:
+    if learner.regression:
         labels = ()
         loss: Rational
         loss = sum(
@@ -111,26 +117,35 @@ def evaluate(
         tuple(pairs[y, guess] for guess in range(len(labels))) for y in range(len(labels))
     )
     leaves, depths = zip(*sizes, strict=True)
-    return Evaluation(recipe, total, Fraction(loss, total), labels, confusion, leaves, depths)
+    return Evaluation(
+        learner.base,
+        total,
+        Fraction(loss, total),
+        labels,
+        confusion,
+        leaves,
+        depths,
+        learner.history,
+    )
 
 
 def side_by_side(results: Sequence[Evaluation]) -> str:
     """A line for each recipe, and then each one's confusion matrix."""
 
     def line(found: Evaluation) -> list[str]:
-        score = rounded(found.error) if found.recipe.regression else f"{float(found.accuracy):.2%}"
+        score = f"{float(found.accuracy):.2%}" if found.classes else rounded(found.error)
         means = (
             rounded(Fraction(sum(sizes), len(sizes)), 3) for sizes in (found.leaves, found.depths)
         )
-        return [recipe_words(found.recipe), score, *means]
+        return [history_words(found.recipe, found.history), score, *means]
 
-    score = "mean squared error" if results[0].recipe.regression else "accuracy"
+    score = "accuracy" if results[0].classes else "mean squared error"
     lines = grid_lines([["recipe", score, "leaves", "depth"], *map(line, results)])
     for found in (found for found in results if found.classes):
         names = [text_of(label) for label in found.classes]
         rows = (
             [name, *map(rounded, row)] for name, row in zip(names, found.confusion, strict=True)
         )
-        title = f"{recipe_words(found.recipe)}: true classes down, predicted across"
+        title = f"{history_words(found.recipe, found.history)}: true classes down, predicted across"
         lines += ["", visible(title), *grid_lines([["", *names], *rows])]
     return "\n".join(lines)

@@ -4,21 +4,25 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from attrs import field, frozen
 
-from purity.api.engine import Engine, problem_of, root_rows, validation_rows
+from purity.api.arguments import check_tree_given, learner_for
+from purity.api.engine import Engine, held_out_rows, problem_of, root_rows
+from purity.api.fitting import located, pruned_by
 from purity.api.predicting import cells_of
 from purity.show.document import Listing, Section, as_markdown, as_text
+from purity.show.methods import history_words
 from purity.show.page import as_fragment, as_page
 from purity.show.text import to_text
-from purity.show.words import Place, counted, places, recipe_words
+from purity.show.words import Place, counted, places
 from purity.show.working.growth import node_working
 from purity.show.working.prediction import prediction_working
-from purity.show.working.pruning import method_words, stage_lines
+from purity.show.working.pruning import pruner_lines, pruner_words
 from purity.spec.data import Cell, Dataset
 from purity.spec.errors import PurityError
 from purity.spec.grow import Step, assemble, steps
-from purity.spec.learn import after, stages
+from purity.spec.learner import Learner
+from purity.spec.prune.pruner import Evidence
 from purity.spec.recipe import C45, Recipe
-from purity.spec.tree import Tree, unfold
+from purity.spec.tree import Tree, origins
 
 _PATH = 4  # the branches in a node's title
 
@@ -54,15 +58,6 @@ def _titles(where: Sequence[Place]) -> Iterator[str]:
         yield f"Node {place.position}: {' and '.join(shown) or 'the root'}"
 
 
-def _origins(cut_back: Tree, grown: Tree) -> list[int]:
-    """Where each node of a pruned tree was in the grown one."""
-
-    def expand(at: tuple[int, int]) -> tuple[int, list[tuple[int, int]]]:
-        return at[1], list(zip(cut_back.children[at[0]], grown.children[at[1]], strict=False))
-
-    return list(unfold(expand, (0, 0)))
-
-
 def _selection(node: int | None, depth: int | None) -> Callable[[int, int], bool]:
     if (node or 0) < 0 or (depth or 0) < 0:
         raise PurityError("a node's number and a depth must be 0 or more")
@@ -71,7 +66,7 @@ def _selection(node: int | None, depth: int | None) -> Callable[[int, int], bool
 
 def explain(
     data: Dataset,
-    recipe: Recipe = C45,
+    recipe: Recipe | Learner = C45,
     *,
     node: int | None = None,
     depth: int | None = None,
@@ -86,17 +81,18 @@ def explain(
     >>> "H(D) = −5/14·log2(5/14) − 9/14·log2(9/14) = 0.940286" in str(explain(weather))
     True
     """
-    problem, selected = problem_of(data, recipe), _selection(node, depth)
-    held, root = validation_rows(problem, validation), root_rows(problem, engine)
+    learner = learner_for(recipe)
+    problem, selected = problem_of(data, learner), _selection(node, depth)
+    held_out, root = held_out_rows(problem.schema, learner, validation), root_rows(problem, engine)
     workings = {}
 
     def noted() -> Iterator[Step]:
         for position, step in enumerate(steps(root)):
-            if selected(position, step.bud.depth):
+            if selected(position, step.site.depth):
                 workings[position] = tuple(node_working(step))
             yield step
 
-    tree = grown = assemble(root, noted())
+    tree = grown = assemble(root, located(noted(), problem.schema))
     if not workings:
         raise PurityError(
             f"no node is selected: the grown tree has the nodes 0 to {len(grown.nodes) - 1}"
@@ -107,15 +103,17 @@ def explain(
         for place, title in zip(where, _titles(where), strict=True)
         if place.position in workings
     ]
-    for stage in stages(grown):
-        origins, (title, rule) = _origins(tree, grown), method_words(stage, tree)
-        decided = ((origins[at], line) for at, line in stage_lines(stage, tree, root, held))
+    evidence = Evidence(root, held_out)
+    for pruner in learner.prune:
+        before, tree = tree, pruned_by(pruner, tree, evidence)
+        was, (title, rule) = origins(before, grown), pruner_words(pruner)
+        decided = ((was[at], line) for at, line in pruner_lines(pruner, before, tree, evidence))
         lines = [f"Node {origin}: {line}" for origin, line in decided if origin in workings]
         sections += [Section(title, (rule, *lines))] if lines else []
-        tree = after(stage, tree, root, held)
     if node is None and depth is None:
         sections.append(Section("The tree", (Listing(tuple(to_text(tree).splitlines())),)))
-    title = f"Predicting {data.schema.target} from {counted(root.count, 'row')}, by {recipe_words(recipe)}"
+    method = history_words(learner.base, learner.history)
+    title = f"Predicting {data.schema.target} from {counted(root.count, 'row')}, by {method}"
     return Explanation(tree, title, tuple(sections))
 
 
@@ -127,6 +125,5 @@ def explain_cells(tree: Tree, cells: Sequence[Cell]) -> Explanation:
 
 def explain_prediction(tree: Tree, row: Mapping[str, object]) -> Explanation:
     """A row's way through a tree, and the arithmetic of its prediction."""
-    if not isinstance(tree, Tree):
-        raise PurityError(f"expected a tree, not a {type(tree).__name__}")
+    check_tree_given(tree)
     return explain_cells(tree, cells_of(tree, row))

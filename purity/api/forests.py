@@ -6,15 +6,21 @@ from concurrent.futures import Executor
 from fractions import Fraction
 from functools import partial
 
-from purity.api.engine import Outcome, Progress, outcomes_of, problem_of, root_rows, take
+from attrs import evolve
+
+from purity.api.arguments import learner_for, whole
+from purity.api.engine import Counted, Progress, counted_rows, problem_of, root_rows
+from purity.api.fitting import finished
 from purity.api.predicting import mixtures_of
 from purity.spec.data import Dataset
 from purity.spec.errors import PurityError
 from purity.spec.forest import Forest, bootstrap, draws, stream
-from purity.spec.grow import assemble, steps
-from purity.spec.learn import finish, needs_validation
+from purity.spec.grow import steps
+from purity.spec.history import Sampled
+from purity.spec.learner import Learner
 from purity.spec.numbers import Rational, exact
 from purity.spec.problem import Problem
+from purity.spec.prune.validation import occasions
 from purity.spec.recipe import CART, Recipe
 from purity.spec.tree import Tree
 
@@ -26,16 +32,16 @@ def _bag(rows: Sequence[int], seed: int, number: int) -> list[int]:
 
 
 def _grow(
-    data: Dataset, recipe: Recipe, rows: Sequence[int], size: int, seed: int, number: int
+    data: Dataset, learner: Learner, rows: Sequence[int], size: int, seed: int, number: int
 ) -> Tree:
-    root = root_rows(problem_of(take(data, _bag(rows, seed, number)), recipe))
+    root = root_rows(problem_of(data.take(_bag(rows, seed, number)), learner))
     random = stream(seed, f"attributes of tree {number}")
     grown = steps(root, lambda: draws(root.problem.attributes, size, random))
-    return finish(assemble(root, grown), root)
+    return evolve(finished(root, grown), history=(*learner.history, Sampled(seed, number, size)))
 
 
 def _out_of_bag_error(
-    problem: Problem, trees: Sequence[Tree], counted: Sequence[Outcome], seed: int
+    problem: Problem, trees: Sequence[Tree], counted: Sequence[Counted], seed: int
 ) -> Rational | None:
     """The error when each row is predicted by just the trees that did not see it."""
     import numpy as np  # noqa: PLC0415 - slow to import
@@ -54,7 +60,7 @@ def _out_of_bag_error(
         return None
     at = np.array([row.row for row in tested])
     mixed = sums[at] * (len(trees) / voters[at, None])
-    if problem.recipe.regression:
+    if problem.learner.regression:
         guesses = map(exact, mixed[:, 0].tolist())
         losses = [(guess - row.target) ** 2 for guess, row in zip(guesses, tested, strict=True)]
     else:
@@ -68,7 +74,7 @@ def _out_of_bag_error(
 
 def fit_forest(
     data: Dataset,
-    recipe: Recipe = CART,
+    recipe: Recipe | Learner = CART,
     *,
     trees: int = 100,
     seed: int = 0,
@@ -83,24 +89,27 @@ def fit_forest(
     >>> len(fit_forest(weather, trees=3).trees)
     3
     """
-    problem = problem_of(data, recipe)
+    learner, trees, seed = learner_for(recipe), whole(trees, "trees"), whole(seed, "seed")
+    problem = problem_of(data, learner)
     count = len(data.columns)
-    usual = max(1, count // 3 if recipe.regression else math.isqrt(count))
-    size = usual if attributes_per_node is None else attributes_per_node
+    usual = max(1, count // 3 if learner.regression else math.isqrt(count))
+    size = (
+        usual if attributes_per_node is None else whole(attributes_per_node, "attributes_per_node")
+    )
     if not 1 <= trees <= MAX_TREES:
         raise PurityError(f"a forest has from 1 to {MAX_TREES:,} trees, not {trees}")
     if not 1 <= size <= max(count, 1):
         raise PurityError(f"the attributes at each node must number from 1 to {count}, not {size}")
-    if needs_validation(recipe):
+    if occasions(learner.prune):
         raise PurityError("a forest's trees cannot be pruned by a validation set")
     rows = root_rows(problem).positions()
     grown: list[Tree] = []
     for tree in (executor.map if executor else map)(
-        partial(_grow, data, recipe, rows, size, seed), range(trees)
+        partial(_grow, data, learner, rows, size, seed), range(trees)
     ):
         grown.append(tree)
         if progress:
             progress(len(grown) / trees)
     learnt = set(rows)
-    counted = [row for row in outcomes_of(problem) if row.row in learnt]
+    counted = [row for row in counted_rows(problem) if row.row in learnt]
     return Forest(tuple(grown), seed, size, _out_of_bag_error(problem, grown, counted, seed))

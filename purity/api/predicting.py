@@ -2,13 +2,13 @@
 
 import weakref
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
-from attrs import evolve
-
-from purity.api.engine import SMALL_TABLE, Engine, in_float32
+from purity.api.engine import SMALL_TABLE, Engine
+from purity.compiler import learner_of, predictor
 from purity.io.align import as_table, columns_for
 from purity.io.columns import Missing
 from purity.io.frames import TableLike, table_of
@@ -17,7 +17,6 @@ from purity.spec.data import Cell, Column, Dataset, Label
 from purity.spec.errors import PurityError
 from purity.spec.forest import Forest, vote
 from purity.spec.numbers import Rational
-from purity.spec.predict import verdict
 from purity.spec.tree import Fork, Tree
 
 if TYPE_CHECKING:
@@ -38,6 +37,7 @@ class _Prepared:
         self.tested = {
             test.attribute for f in forks for test in (f.test, *(s.test for s in f.surrogates))
         }
+        self.reading = learner_of(tree.recipe).reading
         self.compiled: Compiled | None = None
 
 
@@ -57,7 +57,7 @@ def compiled(tree: Tree) -> "Compiled":
 
     prepared = _prepared(tree)
     if prepared.compiled is None:
-        prepared.compiled = Compiled(evolve(tree))  # a copy, or the cache would keep the tree alive
+        prepared.compiled = Compiled(copy(tree))  # or the cache would keep the tree alive
     return prepared.compiled
 
 
@@ -81,7 +81,7 @@ def columns_of(
             data = as_table(data) if isinstance(data, Dataset) else table_of(data, names)
         tested = set().union(*(_prepared(tree).tested for tree in trees))
         columns, count = columns_for(schema, data, tested, missing), data.rows
-    return (in_float32(schema, columns) if trees[0].recipe.float32 else columns), count
+    return _prepared(trees[0]).reading.columns(schema, columns), count
 
 
 def cells_of(model: Model, row: Mapping[str, object]) -> list[Cell]:
@@ -116,7 +116,7 @@ def predict(model: Model, row: Mapping[str, object]) -> Label:
     'no'
     """
     trees = trees_of(model)
-    return label_for(model, verdict(trees[0], vote(trees, cells_of(model, row))))
+    return label_for(model, predictor(trees[0])(vote(trees, cells_of(model, row))))
 
 
 def distribution(model: Model, row: Mapping[str, object]) -> dict[Label, Fraction]:
@@ -130,7 +130,7 @@ def distribution(model: Model, row: Mapping[str, object]) -> dict[Label, Fractio
 
 
 def _classes(model: Model) -> tuple[Label, ...]:
-    if trees_of(model)[0].recipe.regression:
+    if not trees_of(model)[0].schema.classes:
         raise PurityError("a regression tree has no classes, and so no probabilities")
     return model.schema.classes
 
@@ -144,10 +144,8 @@ def _answers(
 ) -> list[T]:
     trees = trees_of(model)
     if engine == "plain" or (engine == "auto" and count * len(trees) * len(columns) <= SMALL_TABLE):
-        cells = [column.cells() for column in columns]
-        return [
-            name(verdict(trees[0], vote(trees, [c[row] for c in cells]))) for row in range(count)
-        ]
+        cells, verdict = [column.cells() for column in columns], predictor(trees[0])
+        return [name(verdict(vote(trees, [c[row] for c in cells]))) for row in range(count)]
     import numpy as np  # noqa: PLC0415 - slow to import
 
     from purity.fast.predict import votes  # noqa: PLC0415 - loads NumPy

@@ -12,15 +12,18 @@ from typing import Annotated, Any, Literal, TypeAlias, get_origin
 from attrs import evolve, fields_dict
 from cyclopts import Group, Parameter
 
+from purity.compiler import learner_of
 from purity.io.align import Matcher, aligned
 from purity.io.datasets import build, read_table
 from purity.io.numbers import number_in
 from purity.io.table import Table
+from purity.recipes import recipe_named
 from purity.spec.data import Dataset, Label
 from purity.spec.errors import PurityError
-from purity.spec.learn import needs_validation
+from purity.spec.history import History
 from purity.spec.numbers import Rational
-from purity.spec.recipe import Pruning, Recipe, recipe_named
+from purity.spec.prune.validation import occasions
+from purity.spec.recipe import Pruning, Recipe
 
 
 def _not_a_flag(_: object, name: str) -> None:
@@ -175,12 +178,16 @@ class RecipeFlags:
             k: _setting(k, v) for k, v in named.items()
         }
 
-    def applied_to(self, base: Recipe, classes: Sequence[Label] = ()) -> Recipe:
+    def applied_to(
+        self, base: Recipe, classes: Sequence[Label] = (), history: History = ()
+    ) -> Recipe:
         recipe, match = evolve(base, **self.changes()), Matcher(classes)
         order = [
             label if (at := match(label)) is None else classes[at] for label in recipe.class_order
         ]
-        stops = self.validation is not None and not needs_validation(recipe)
+        stops = self.validation is not None and not occasions(
+            learner_of(recipe, history=history).prune
+        )
         return evolve(
             recipe, class_order=order, validation_stop="worse" if stops else recipe.validation_stop
         )

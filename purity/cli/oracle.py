@@ -6,12 +6,15 @@ from typing import Literal
 from attrs import evolve
 
 import purity
+from purity.api.arguments import learner_for
 from purity.cli.flags import DATA_DEFAULTS, RECIPE_DEFAULTS, DataFlags, RecipeFlags, Source
 from purity.cli.terminal import check_output, emit, progress_bar, say
 from purity.cli.trees import Output
+from purity.compiler import learner_of
 from purity.io.files import name_of, read_text
 from purity.oracle.audit.auditor import TOLERANCE, audit_claims
 from purity.oracle.audit.budget import SEARCH
+from purity.oracle.audit.provenance import recorded_learner
 from purity.oracle.hunt.hunter import SECONDS, TABLES, TIMEOUT
 from purity.oracle.readers.trees import from_text
 from purity.spec.errors import PurityError
@@ -48,19 +51,20 @@ def audit(
     text, table, changes = read_text(tree), reading.read(data), rules.changes()
     claims = from_text(text, name_of(tree), table, changes.get("regression"))
     regression = bool(changes.get("regression") or (claims.recipe and claims.recipe.regression))
-    classes, recipe = table.schema.classes, None
+    classes, learner = table.schema.classes, None
     if rules.recipe:
-        recipe = evolve(rules.one(classes), regression=regression)
+        learner = learner_for(evolve(rules.one(classes), regression=regression))
     elif set(changes) - {"regression"} or rules.validation:
-        if claims.recipe is None:
+        if (own := recorded_learner(claims)) is None:
             raise PurityError("name the recipe that these flags change, with --recipe")
-        recipe = rules.applied_to(claims.recipe, classes)
+        recipe = learner_for(rules.applied_to(own.base, classes, own.history)).base
+        learner = learner_of(recipe, own.plugins, own.history)
     validation = reading.held_out(rules.validation, table, regression)
     with progress_bar("Auditing") as progress:
         report = audit_claims(
             claims,
             table,
-            recipe,
+            learner,
             regression=regression,
             validation=validation,
             tolerance=tolerance,

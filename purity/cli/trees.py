@@ -24,7 +24,7 @@ from purity.cli.flags import (
 )
 from purity.cli.terminal import check_output, emit, progress_bar
 from purity.io.datasets import read_table
-from purity.io.table import listed, match_name
+from purity.io.table import listed, match_name, notify
 from purity.io.treefile import load_model
 from purity.show.nested import nested_json
 from purity.show.predictions import predictions_csv
@@ -110,11 +110,15 @@ def fit(
         progress = stack.enter_context(progress_bar("Growing"))
         model: Model
         if trees is None:
+            if seed or jobs != 1:
+                notify("--seed and --jobs have no effect without --trees")
             model = purity.fit(
                 table, recipe, validation=validation, engine=engine, progress=progress
             )
         else:
             _check_forest_format(form)
+            if engine != "auto":
+                notify("--engine has no effect on a forest")
             if not 1 <= jobs <= 1024:
                 raise PurityError(f"--jobs must be from 1 to 1024, not {jobs}")
             # Ctrl-C reaches the workers too, and should end them without a traceback.
@@ -242,6 +246,8 @@ def evaluate(
         seed: The seed that deals rows to folds.
         test: Test one tree on this file instead.
     """
+    if test is not None and (folds != 10 or seed):
+        notify("--folds and --seed have no effect with --test")
     table = reading.read(data)
     recipes, results = rules.several(table.schema.classes), []
     held, tested = (

@@ -1,15 +1,16 @@
-"""Every split of many attributes at once, as arrays: `spec.splits` in floating point."""
+"""Every split of many attributes at once, as arrays: `spec.parts.tests` in floating point."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
-from typing import NamedTuple
 
 import numpy as np
+from attrs import frozen
 
 from purity.fast.arrays import Floats, Ints
 from purity.fast.sample import Sample
 from purity.fast.screen import Batch, Build, Screen
-from purity.spec.splits import Groups, Split, subset
+from purity.spec.parts.tests import subset
+from purity.spec.splits import Groups, Split
 from purity.spec.tree import Known, OneLevel
 
 BLOCK = 1 << 16  # numbers in one array: attributes are taken a few at a time, to stay in cache
@@ -32,7 +33,8 @@ def ranks_of(sample: Sample, attributes: Sequence[int]) -> Ints:
     return ranks.take(places)
 
 
-class Sweep(NamedTuple):
+@frozen
+class Sweep:
     """Rows sorted by each attribute, missing last, and the places where a cut can fall."""
 
     attributes: Sequence[int]
@@ -128,7 +130,8 @@ def cut_batch(screen: Screen, attributes: Sequence[int]) -> Batch:
     )
 
 
-class Histogram(NamedTuple):
+@frozen
+class Histogram:
     """The tally of each level that is present, grouped by attribute."""
 
     attributes: Ints
@@ -167,7 +170,7 @@ def histogram(sample: Sample, channels: Floats, attributes: Sequence[int]) -> Hi
     widths, firsts, lines = _layout(tuple(len(coded.distinct[a]) for a in attributes))
     bins = np.minimum(ranks_of(sample, attributes), widths[:, None])
     bins += firsts[:, None]
-    unweighted = sample.numerators is None and not coded.problem.recipe.regression
+    unweighted = sample.numerators is None and not coded.plan.regression
     tallies, rows = _binned(bins, len(lines), channels, unweighted)
     rows[firsts + widths] = 0
     lengths = np.add.reduceat(rows > 0, firsts, dtype=np.intp)
@@ -257,7 +260,9 @@ def with_missing_sides(screen: Screen, batch: Batch | None, attribute: int) -> B
     missing, known = (screen.channels[:, rows].sum(axis=1, keepdims=True) for rows in (lost, ~lost))
     none = np.zeros(0, np.intp)
     left, right, left_rows, right_rows = (
-        batch[1:5] if batch else (missing[:, :0], missing[:, :0], none, none)
+        (batch.left, batch.right, batch.left_rows, batch.right_rows)
+        if batch
+        else (missing[:, :0], missing[:, :0], none, none)
     )
     tests = len(left_rows)
 

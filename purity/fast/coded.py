@@ -3,17 +3,16 @@
 import math
 from collections.abc import Callable, Sequence
 from copy import copy
-from functools import lru_cache, partial
-from typing import NamedTuple
+from functools import lru_cache
 
 import numpy as np
+from attrs import frozen
 
 from purity.fast.arrays import Flags, Floats, Ints, Wholes, keys_of
 from purity.fast.estimate import to_float
-from purity.spec import peers
+from purity.fast.plan import plan_for
 from purity.spec.numbers import Rational, Real
 from purity.spec.problem import Problem
-from purity.spec.splits import gain_of, split_information_of, threshold
 from purity.spec.tally import Tally
 from purity.spec.tree import Threshold
 
@@ -25,7 +24,8 @@ def over_one_denominator(numbers: Sequence[Rational]) -> tuple[Wholes, int]:
     return np.array(wholes, dtype=object), denominator
 
 
-class Scores(NamedTuple):
+@frozen
+class Scores:
     """The exact scores of a table and its missing weight."""
 
     gain: Callable[[tuple[Tally, ...], Rational], Real]
@@ -36,7 +36,7 @@ class Coded:
     """What all nodes share. Rows keep their positions in the data set."""
 
     def __init__(self, problem: Problem) -> None:
-        data, recipe = problem.data, problem.recipe
+        data = problem.data
         self.missing_rank = max([len(data), *(len(column.labels) for column in data.columns)])
         self.ranks = np.empty((len(data.columns), len(data)), np.int32)
         self.is_cut = [attribute.kind != "categorical" for attribute in data.schema.attributes]
@@ -52,7 +52,7 @@ class Coded:
             self.distinct.append(distinct)
         self.has_missing: list[bool] = (self.ranks == self.missing_rank).any(axis=1).tolist()
         self.targets = np.nan_to_num(keys_of(data.target)).astype(np.int32)
-        if recipe.regression:
+        if problem.learner.regression:
             outcomes, self.outcome_denominator = over_one_denominator(problem.outcomes)
             self.outcomes: Wholes = outcomes[self.targets]
             self.rough_outcomes = np.array([*map(to_float, problem.outcomes)])[self.targets]
@@ -60,25 +60,30 @@ class Coded:
         self._follow(problem)
 
     def _follow(self, problem: Problem) -> None:
-        """Set what depends on the recipe's rules."""
-        self.problem, recipe = problem, problem.recipe
-        self.crowded = {a: c for a in problem.attributes if (c := self._crowded(a)) is not None}
-        self.scores = Scores(
-            partial(gain_of, recipe=recipe), partial(split_information_of, recipe=recipe)
+        """Set what depends on the learner's parts."""
+        self.problem, self.plan, self.search = (
+            problem,
+            plan_for(problem.learner),
+            problem.learner.search,
         )
+        self.crowded = {a: c for a in problem.attributes if (c := self._crowded(a)) is not None}
+        self.scores = Scores(self.search.gain, self.search.split_information)
         # Small nodes make the same few tables again and again.
-        self.remembered = Scores(*map(lru_cache(maxsize=1 << 14), self.scores))
+        remember = lru_cache(maxsize=1 << 14)
+        self.remembered = Scores(
+            remember(self.search.gain), remember(self.search.split_information)
+        )
 
     def under(self, problem: Problem) -> "Coded":
-        """The same arrays under another recipe that reads the data alike."""
+        """The same arrays under another learner that reads the data alike."""
         other = copy(self)
         other._follow(problem)
         return other
 
     def _crowded(self, attribute: int) -> Flags | None:
         """The ranks whose next value may be too close to cut at, if there are any."""
-        gap, keys = float(min(self.problem.recipe.min_gap, 10**300)), self.distinct[attribute]
-        if not self.problem.recipe.min_gap or not self.is_cut[attribute] or len(keys) < 2:
+        gap, keys = float(min(self.plan.gap, 10**300)), self.distinct[attribute]
+        if not self.plan.gap or not self.is_cut[attribute] or len(keys) < 2:
             return None
         if self.problem.data.columns[attribute].numbers:
             return np.ones(len(keys), bool)
@@ -86,15 +91,15 @@ class Coded:
         return crowded if crowded.any() else None
 
     def apart(self, attribute: int, low: Ints, high: Ints) -> Flags:
-        """`spec.peers.apart` for pairs of ranks."""
+        """The learner's `apart`, for pairs of ranks."""
         apart = np.ones(len(low), bool)
         doubtful = self.crowded[attribute][low].nonzero()[0]
         if not self.problem.data.columns[attribute].numbers:
-            keys, gap = self.distinct[attribute], float(min(self.problem.recipe.min_gap, 10**300))
+            keys, gap = self.distinct[attribute], float(min(self.plan.gap, 10**300))
             doubtful = doubtful[~_surely_apart(keys[low[doubtful]], keys[high[doubtful]], gap)]
         for i in doubtful.tolist():
-            apart[i] = peers.apart(
-                self.cell(attribute, low[i]), self.cell(attribute, high[i]), self.problem.recipe
+            apart[i] = self.search.numeric.apart(
+                self.cell(attribute, low[i]), self.cell(attribute, high[i])
             )
         return apart
 
@@ -104,7 +109,7 @@ class Coded:
 
     def threshold(self, attribute: int, low: int, high: int) -> Threshold:
         """The test between two ranks."""
-        return threshold(
+        return self.search.numeric.threshold(
             self.problem, attribute, self.cell(attribute, low), self.cell(attribute, high)
         )
 

@@ -7,6 +7,7 @@ and their running counts are exact tables.
 import math
 from collections.abc import Sequence
 from functools import partial
+from typing import cast
 
 import numpy as np
 
@@ -16,8 +17,8 @@ from purity.fast.candidates import blocks, ranks_of
 from purity.fast.coded import Coded
 from purity.fast.sample import Sample
 from purity.fast.screen import Screened, x_log_x
-from purity.spec import peers
-from purity.spec.rows import Candidate, Offer
+from purity.spec.parts.missing import Surrogates
+from purity.spec.rows import Candidate, Candidates
 from purity.spec.splits import Part, Split
 from purity.spec.tally import Tally
 
@@ -26,16 +27,17 @@ def _complete(sample: Sample, attributes: Sequence[int]) -> bool:
     coded = sample.coded
     return (
         sample.numerators is None
-        and not coded.problem.recipe.tolerance
+        and not coded.plan.scans
         and all(coded.is_cut[a] and not coded.has_missing[a] for a in attributes)
     )
 
 
 def applies(sample: Sample, attributes: Sequence[int]) -> bool:
-    """Whether `offers` can search these attributes."""
-    recipe = sample.coded.problem.recipe
-    special = recipe.average_gain_guard or recipe.cut_minimum or recipe.cut_penalty
-    return not special and recipe.criterion != "gain-ratio" and _complete(sample, attributes)
+    """Whether `candidates` can search these attributes."""
+    plan = sample.coded.plan
+    return not (plan.each_attribute or plan.cut_minimum or plan.by_ratio) and _complete(
+        sample, attributes
+    )
 
 
 def suits_surrogates(sample: Sample) -> bool:
@@ -47,9 +49,7 @@ def is_too_close(coded: Coded, attribute: int, low: int, high: int) -> bool:
     """Whether a peer would not cut between two ranks."""
     if attribute not in coded.crowded or not coded.crowded[attribute][low]:
         return False
-    return not peers.apart(
-        coded.cell(attribute, low), coded.cell(attribute, high), coded.problem.recipe
-    )
+    return not coded.search.numeric.apart(coded.cell(attribute, low), coded.cell(attribute, high))
 
 
 def in_order(sample: Sample, attributes: Sequence[int], tags: Ints, bits: int) -> Ints:
@@ -90,24 +90,23 @@ def _gains(counts: Sequence[Ints], totals: Sequence[int], by_gini: bool) -> Floa
     return np.asarray(gains)
 
 
-def offers(
+def candidates(
     sample: Sample, tally: Tally, attributes: Sequence[int], ties: int, within: float
-) -> list[Offer] | None:
+) -> list[Candidates] | None:
     """The shortlist, or None in the rare case that a best cut is between values too close."""
     coded, size = sample.coded, len(sample.rows)
-    recipe = coded.problem.recipe
     present = [k for k, weight in enumerate(tally) if weight]
     if len(present) < 2:
         return None
     totals = [int(tally[k]) for k in present]
-    bits, fewest = (len(tally) - 1).bit_length(), min(max(math.ceil(recipe.min_leaf), 1), size)
+    bits, fewest = (len(tally) - 1).bit_length(), min(max(math.ceil(coded.plan.min_leaf), 1), size)
     error, classes = screen.error_bound(0, 3 * len(present), 1), coded.targets[sample.rows]
     floor, found = -0.5, []
     for block in blocks(attributes, size * (len(present) - 1)):
         packed = in_order(sample, block, classes, bits)
         labels = packed[:, :-1] & ((1 << bits) - 1)
         counts = [(labels == k).cumsum(axis=1, dtype=np.int32) for k in present[:-1]]
-        gains = _gains(counts, totals, recipe.criterion == "gini")
+        gains = _gains(counts, totals, coded.plan.by_gini)
         packed >>= bits
         np.putmask(gains, packed[:, :-1] == packed[:, 1:], -1)
         if fewest > 1:
@@ -154,16 +153,18 @@ def offers(
             Screened(sample, attribute, split, (gain - error, gain + error))
         )
     return [
-        Offer(attribute, shortlist, len(shortlist)) for attribute, shortlist in shortlists.items()
+        Candidates(attribute, shortlist, len(shortlist))
+        for attribute, shortlist in shortlists.items()
     ]
 
 
 def stand_ins(sample: Sample, chosen: Split) -> list[Split]:
     """The best cut of each of the attributes that agree most. These counts are exact."""
     coded, size = sample.coded, len(sample.rows)
-    recipe, sides = coded.problem.recipe, sample.branches(chosen.test).astype(np.int32)
+    routing = cast("Surrogates", coded.problem.learner.missing)
+    sides = sample.branches(chosen.test).astype(np.int32)
     left, right = (part.rows for part in chosen.branches)
-    edge = peers.MIN_SURROGATE_ROWS - 1 if recipe.cautious_surrogates else 0
+    edge = max(routing.fewest_rows - 1, 0)
     found: list[tuple[int, ...]] = []
     for block in blocks(coded.problem.attributes, size):
         packed = in_order(sample, block, sides, 1)
@@ -196,6 +197,6 @@ def stand_ins(sample: Sample, chosen: Split) -> list[Split]:
             ),
         )
         for attribute, _, below, stray, low, high in sorted(useful, key=lambda row: -row[1])[
-            : recipe.max_surrogates
+            : routing.limit
         ]
     ]

@@ -13,18 +13,18 @@ from purity.fast.dense import in_order, is_too_close
 from purity.fast.estimate import to_float
 from purity.fast.sample import Sample
 from purity.fast.screen import Screened
-from purity.spec.rows import Candidate, Offer
+from purity.spec.rows import Candidate, Candidates
 
 
-def offers(
+def candidates(
     sample: Sample, attributes: Sequence[int], ties: int, within: float
-) -> list[Offer] | None:
+) -> list[Candidates] | None:
     """The shortlist, or None in the rare cases that the general search must take."""
     size, (y, unit) = len(sample.rows), sample.float_outcomes(None)
     scale, bits = to_float(unit * unit), size.bit_length()
     if size < 2 or not 1e-200 < scale < 1e200:
         return None
-    fewest = min(max(math.ceil(sample.coded.problem.recipe.min_leaf), 1), size)
+    fewest = min(max(math.ceil(sample.coded.plan.min_leaf), 1), size)
     # A short right side inherits the error of a long left sum, which costs a factor of √n.
     error = screen.error_bound(
         size * (math.isqrt(size) + 1), 6, screen.size_of_outcomes(float(y @ y) / size)
@@ -64,4 +64,4 @@ def offers(
             bounds = (gain - error) * scale, (gain + error) * scale
             candidate = Screened(sample, gap[0], partial(cut_split, sample, gap), bounds)
             shortlists.setdefault(gap[0], []).append(candidate)
-    return [Offer(a, shortlist, len(shortlist)) for a, shortlist in shortlists.items()]
+    return [Candidates(a, shortlist, len(shortlist)) for a, shortlist in shortlists.items()]

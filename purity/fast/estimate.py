@@ -4,18 +4,18 @@ import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 from purity.spec.bits import Bits
 from purity.spec.logarithms import in_doubles
-from purity.spec.numbers import Real
-from purity.spec.tree import Recursion, recurse
+from purity.spec.numbers import Exact, Real, exactly
+from purity.spec.walks import Recursion, recurse
 
 _WIDEN = 2.0**-50  # covers the rounding of one operation
 _TINY = 1e-300  # covers its underflow
 
 
-class Estimate:
+class Estimate(Exact):
     """`operation(*operands)`, which lies in [low, high]. Comparisons are exact."""
 
     __slots__ = ("_exact", "high", "low", "operands", "operation")
@@ -37,19 +37,22 @@ class Estimate:
             self._exact = self.operation(*values)
         return self._exact
 
-    def __add__(self, other: Real) -> "Estimate":
+    def __add__(self, other: Any) -> "Estimate":
         low, high = _bounds(other)
         return Estimate(self.low + low, self.high + high, operator.add, self, other)
 
-    def __sub__(self, other: Real) -> "Estimate":
+    def __sub__(self, other: Any) -> "Estimate":
         low, high = _bounds(other)
         return Estimate(self.low - high, self.high - low, operator.sub, self, other)
 
-    def __mul__(self, other: Real) -> "Estimate":
+    def __mul__(self, other: Any) -> "Estimate":
         return self._scaled(operator.mul, other)
 
-    def __truediv__(self, other: Real) -> "Estimate":
+    def __truediv__(self, other: Any) -> "Estimate":
         return self._scaled(operator.truediv, other)
+
+    def __rtruediv__(self, other: Any) -> "Estimate":
+        return Estimate(*_bounds(other), lambda: other) / self
 
     def _scaled(self, operation: Callable[[Any, Any], Any], other: Real) -> "Estimate":
         low, high = _bounds(other)
@@ -64,35 +67,29 @@ class Estimate:
             other,
         )
 
-    def __lt__(self, other: Real) -> bool:
+    def _against(self, other: Any) -> int | None:
         low, high = _bounds(other)
-        return self.high < low or (self.low <= high and _less(self, other))
+        if self.high < low or self.low > high:
+            return -1 if self.high < low else 1
+        if not isinstance(other, Real | float):
+            return None
+        first, second = self.worked_out(), exactly(other) if isinstance(other, Exact) else other
+        if first is second:
+            return 0
+        if isinstance(first, Exact):
+            return cast("int", first._against(second))
+        return (first > second) - (first < second)
 
-    def __gt__(self, other: Real) -> bool:
-        low, high = _bounds(other)
-        return self.low > high or (self.high >= low and _less(other, self))
+    def worked_out(self) -> Real:
+        if self._exact is None and not self.operands:  # the usual case needs no `recurse`
+            self._exact = self.operation()
+        return recurse(self._evaluate()) if self._exact is None else self._exact
 
-    def __le__(self, other: Real) -> bool:
-        return not self > other
-
-    def __ge__(self, other: Real) -> bool:
-        return not self < other
+    def __hash__(self) -> int:
+        return hash(self.worked_out())
 
     def __float__(self) -> float:
-        return float(exactly(self))
-
-
-def exactly(number: Real) -> Real:
-    """The exact value of a score, estimated or not."""
-    if not isinstance(number, Estimate):
-        return number
-    if number._exact is None and not number.operands:  # the usual case needs no `recurse`
-        number._exact = number.operation()
-    return recurse(number._evaluate()) if number._exact is None else number._exact
-
-
-def _less(a: Real, b: Real) -> bool:
-    return (first := exactly(a)) is not (second := exactly(b)) and first < second
+        return float(self.worked_out())
 
 
 def _bounds(number: Real) -> tuple[float, float]:

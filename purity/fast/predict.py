@@ -6,6 +6,7 @@ from itertools import compress
 
 import numpy as np
 
+from purity.compiler import predictor
 from purity.fast.arrays import (
     UNPLACED,
     Flags,
@@ -21,7 +22,7 @@ from purity.fast.screen import ROUNDOFF
 from purity.spec.data import Column, pack
 from purity.spec.forest import vote
 from purity.spec.numbers import Rational
-from purity.spec.predict import answer, verdict
+from purity.spec.predict import answer
 from purity.spec.tally import Tally, weight_of
 from purity.spec.tree import Fork, Threshold, Tree
 
@@ -34,7 +35,7 @@ class Compiled:
     """A tree as arrays."""
 
     def __init__(self, tree: Tree) -> None:
-        self.tree = tree
+        self.tree, self.verdict = tree, predictor(tree)
         size = len(tree.nodes)
         self.attribute, self.last_low = np.zeros(size, np.intp), np.zeros(size)
         self.successor = np.arange(size).repeat(2)  # a node that is not a cut leads to itself
@@ -65,7 +66,7 @@ class Compiled:
         """The prediction for a row that ends at one node."""
         tally = self.tree.nodes[position].tally
         if tally not in self.verdicts:  # the leaves of a large tree have few distinct tallies
-            self.verdicts[tally] = verdict(self.tree, tuple(answer(tally)))
+            self.verdicts[tally] = self.verdict(tuple(answer(tally)))
         return self.verdicts[tally]
 
     def descend(self, columns: Sequence[Column], count: int) -> Ints:
@@ -180,14 +181,12 @@ def settle(
         clear = ranked[:, -1] - ranked[:, -2] > 16 * steps * ROUNDOFF + 2 * to_float(
             trees[0].recipe.tolerance
         )
+    verdict = predictor(trees[0])
     for i in (~clear).nonzero()[0].tolist():
-        cells = [
-            None if np.isnan(key := column.keys[rows[i]]) else column.cell(key)
-            for column in columns
-        ]
+        cells = [column.cell_at(rows[i]) for column in columns]
         which[i] = len(verdicts)
         voters = trees if voting is None else list(compress(trees, voting[:, rows[i]]))
-        verdicts.append(verdict(trees[0], vote(voters, cells)))
+        verdicts.append(verdict(vote(voters, cells)))
     return verdicts, which
 
 

@@ -1,8 +1,8 @@
 """`spec.rows.Rows` on arrays."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
-from typing import overload
+from typing import cast
 
 import numpy as np
 
@@ -11,34 +11,16 @@ from purity.fast.arrays import UNPLACED, Ints, grouped, keys_of, routes_of
 from purity.fast.coded import Coded, over_one_denominator
 from purity.fast.sample import Sample
 from purity.fast.screen import Screen
-from purity.fast.search import Search
+from purity.fast.search import SplitSearch
 from purity.fast.surrogates import SurrogateSearch
-from purity.spec.data import Cell
-from purity.spec.numbers import Rational
-from purity.spec.problem import Problem, margins_at
-from purity.spec.rows import Offer, branch_shares
+from purity.spec.data import KeyedCells
+from purity.spec.numbers import Rational, exact
+from purity.spec.problem import Problem
+from purity.spec.rows import Candidates
 from purity.spec.splits import Part, Split
 from purity.spec.tally import like, weight_of
+from purity.spec.ties import margins_at
 from purity.spec.tree import Fork, Test
-
-
-class _Cells(Sequence[Rational]):
-    """Sorted ranks that become exact cells only when they are looked at."""
-
-    def __init__(self, coded: Coded, attribute: int, ranks: Ints) -> None:
-        self.coded, self.attribute, self.ranks = coded, attribute, ranks
-
-    def __len__(self) -> int:
-        return len(self.ranks)
-
-    @overload
-    def __getitem__(self, at: int) -> Rational: ...
-    @overload
-    def __getitem__(self, at: slice) -> Sequence[Rational]: ...
-    def __getitem__(self, at: int | slice) -> Rational | Sequence[Rational]:
-        if isinstance(at, slice):
-            return _Cells(self.coded, self.attribute, self.ranks[at])
-        return self.coded.cell(self.attribute, self.ranks.item(at))
 
 
 class FastRows:
@@ -48,20 +30,22 @@ class FastRows:
 
     def __init__(self, sample: Sample, part: Part, rounded: bool = False) -> None:
         self.sample, self.problem, self.rounded = sample, sample.coded.problem, rounded
-        self.tally, self.count = part
-        self.margins = margins_at(self.tally, self.problem.recipe, rounded)
+        self.tally, self.count = part.tally, part.rows
+        self.margins = margins_at(self.tally, self.problem.learner.tolerance, rounded)
 
-    def offers(self, attributes: Sequence[int], ties: int = 1, within: float = 0) -> list[Offer]:
+    def candidates(
+        self, attributes: Sequence[int], ties: int = 1, within: float = 0
+    ) -> list[Candidates]:
         if not attributes:
             return []
         if dense.applies(self.sample, attributes):
-            if self.problem.recipe.regression:
-                offers = dense_regression.offers(self.sample, attributes, ties, within)
+            if self.sample.coded.plan.regression:
+                found = dense_regression.candidates(self.sample, attributes, ties, within)
             else:
-                offers = dense.offers(self.sample, self.tally, attributes, ties, within)
-            if offers is not None:
-                return offers
-        return Search(Screen(self.sample, self.margins, within), ties).offers(attributes)
+                found = dense.candidates(self.sample, self.tally, attributes, ties, within)
+            if found is not None:
+                return found
+        return SplitSearch(Screen(self.sample, self.margins, within), ties).shortlist(attributes)
 
     def stand_ins(self, chosen: Split, every: bool = False) -> list[Split]:
         if not every and dense.suits_surrogates(self.sample):
@@ -88,8 +72,8 @@ class FastRows:
                 empty if empty and not part.rows else FastRows(sample.pick(at), part, self.rounded)
                 for at, part in zip(placed, parts, strict=True)
             ]
-        shares, rounded = branch_shares(
-            [weight_of(part.tally) for part in parts], self.problem.recipe
+        shares, rounded = self.problem.learner.missing.shares(
+            [weight_of(part.tally) for part in parts]
         )
 
         def child(at: Ints, part: Part, share: Fraction) -> FastRows:
@@ -97,7 +81,7 @@ class FastRows:
                 return FastRows(sample.pick(at), part, self.rounded or rounded)
             shared = Part(like(missing.tally, (w * share for w in missing.tally)), missing.rows)
             return FastRows(
-                sample.with_share(at, lost, share), part.plus(shared), self.rounded or rounded
+                sample.with_share(at, lost, share), part + shared, self.rounded or rounded
             )
 
         return list(map(child, placed, parts, shares))
@@ -108,51 +92,26 @@ class FastRows:
         ranks.sort()
         distinct = ranks < coded.missing_rank
         distinct[1:] &= ranks[1:] != ranks[:-1]
-        return _Cells(coded, attribute, ranks[distinct])
-
-    def count_up_to(self, values: Sequence[Rational], bound: Rational, *, strict: bool) -> int:
-        assert isinstance(values, _Cells)
-        key = self.problem.data.columns[values.attribute].last_key(bound, strict=strict)
-        return int(
-            values.ranks.searchsorted(
-                values.coded.distinct[values.attribute].searchsorted(key, "right")
-            )
-        )
-
-    def unplaced(self, test: Test) -> list[tuple[Cell, ...]]:
-        coded = self.sample.coded
-        lost = coded.ranks[:, self.sample.rows[self.sample.branches(test) == UNPLACED]].T.tolist()
-        return [
-            tuple(
-                None if rank == coded.missing_rank else coded.cell(a, rank)
-                for a, rank in enumerate(ranks)
-            )
-            for ranks in lost
-        ]
+        keys = cast("Sequence[float]", coded.distinct[attribute][ranks[distinct]])
+        return KeyedCells(self.problem.data.columns[attribute], keys)
 
     def positions(self) -> list[int]:
         positions: list[int] = np.sort(self.sample.rows).tolist()
         return positions
 
-    def fingerprint(self) -> Hashable:
-        sample, order = self.sample, self.sample.rows.argsort()
-        weights = None if sample.numerators is None else tuple(sample.numerators[order])
-        return sample.rows[order].tobytes(), weights, sample.denominator
-
-    def under(self, problem: Problem) -> "FastRows":
-        sample = self.sample
-        same = Sample(
-            sample.coded.under(problem), sample.rows, sample.numerators, sample.denominator
-        )
-        return FastRows(same, Part(self.tally, self.count), self.rounded)
+    def weights(self) -> dict[int, Rational]:
+        sample, rows = self.sample, self.sample.rows.tolist()
+        if sample.numerators is None:
+            return dict.fromkeys(rows, 1)
+        known = {n: exact(Fraction(n, sample.denominator)) for n in set(sample.numerators)}
+        return dict(zip(rows, map(known.__getitem__, sample.numerators), strict=True))
 
 
 def fast_rows(problem: Problem) -> FastRows:
     """The rows at the root."""
     data, coded = problem.data, Coded(problem)
     counted = ~np.isnan(keys_of(data.target))
-    if problem.recipe.drop_blank_rows:
-        counted &= (coded.ranks != coded.missing_rank).any(axis=0)
+    counted[list(problem.learner.reading.left_out(data))] = False
     sample = Sample(coded, counted.nonzero()[0])
     if data.weights is not None:
         keys, kinds = np.unique(keys_of(data.weights)[sample.rows], return_inverse=True)
@@ -163,3 +122,10 @@ def fast_rows(problem: Problem) -> FastRows:
             (numerators != 0)[kinds].nonzero()[0]
         )
     return FastRows(sample, sample.parts(np.zeros(len(sample.rows), np.intp), 1)[0])
+
+
+def under(rows: FastRows, problem: Problem) -> FastRows:
+    """The same rows under another learner that reads the data alike."""
+    sample = rows.sample
+    same = Sample(sample.coded.under(problem), sample.rows, sample.numerators, sample.denominator)
+    return FastRows(same, Part(rows.tally, rows.count), rows.rounded)

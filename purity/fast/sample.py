@@ -69,7 +69,7 @@ class Sample:
     def parts(self, groups: Ints, count: int) -> list[Part]:
         """The exact tally and the number of rows in each group."""
         coded = self.coded
-        if not coded.problem.recipe.regression:
+        if not coded.plan.regression:
             return self.parts_by(
                 groups, count, coded.targets[self.rows], len(coded.problem.nothing)
             )

@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
+from attrs import frozen
 
 from purity.fast.arrays import Flags, Floats, Ints
 from purity.fast.estimate import Estimate, to_float
 from purity.fast.sample import Sample
 from purity.spec.numbers import Real
-from purity.spec.problem import Margins
-from purity.spec.splits import Split, admissible
+from purity.spec.splits import Split
+from purity.spec.ties import Margins
 
 ROUNDOFF = 2.0**-53
 UNDERFLOW = 1e-80  # what raising the lightest rows, and underflow, can add to a score
@@ -47,7 +48,7 @@ class _Exact:
     def __init__(self, sample: Sample, build: Build) -> None:
         # Only tables of whole numbers come up again, and others are slow to hash.
         coded = sample.coded
-        recurs = sample.numerators is None and not coded.problem.recipe.regression
+        recurs = sample.numerators is None and not coded.plan.regression
         self.scores, self.build = coded.remembered if recurs else coded.scores, build
         self.made: Split | None = None
 
@@ -89,7 +90,8 @@ class Screened:
         self.gain = Estimate(0, 0, lambda: zero)
 
 
-class Entry(NamedTuple):
+@frozen
+class Entry:
     """A candidate, bounds on the score that ranks it, and a key that only equal tables share."""
 
     candidate: Screened
@@ -98,7 +100,8 @@ class Entry(NamedTuple):
     table: object
 
 
-class Batch(NamedTuple):
+@frozen
+class Batch:
     """Two-way splits, one to a column, grouped by attribute and in tie order."""
 
     attributes: Ints
@@ -142,14 +145,14 @@ class Screen:
 
     def __init__(self, sample: Sample, margins: Margins, within: float) -> None:
         self.sample, self.margins = sample, margins
-        self.recipe = recipe = sample.coded.problem.recipe
+        self.plan = plan = sample.coded.plan
         count = len(sample.rows)
         weights, self.unit, whole = sample.float_weights()
         self.weights = np.ones(count) if weights is None else weights
         self.total = float(self.weights.sum())
-        self.whole = whole and not recipe.regression
+        self.whole = whole and not plan.regression
         self.score_unit, self.size = 1.0, 1.0
-        if recipe.regression:
+        if plan.regression:
             y, unit = sample.float_outcomes(weights)
             self.channels = np.stack([self.weights, self.weights * y])
             self.score_unit = to_float(unit * unit)
@@ -169,14 +172,14 @@ class Screen:
 
     def weight(self, tallies: Floats) -> Floats:
         """The weight of each tally."""
-        weight: Floats = tallies[0] if self.recipe.regression else np.add.reduce(tallies)
+        weight: Floats = tallies[0] if self.plan.regression else np.add.reduce(tallies)
         return weight
 
     def cost(self, tallies: Floats, weight: Floats) -> Floats:
         """Weight × impurity over the node's weight, less a term that every gain cancels."""
-        if self.recipe.regression:
+        if self.plan.regression:
             cost = tallies[1] * tallies[1] / (np.maximum(weight, 1e-300) * -self.total)
-        elif self.recipe.criterion == "gini":
+        elif self.plan.by_gini:
             cost = np.add.reduce(tallies * tallies) / (np.maximum(weight, 1e-300) * -self.total)
         else:
             cost = x_log_x(weight / self.total) - np.add.reduce(x_log_x(tallies / self.total))
@@ -188,70 +191,68 @@ class Screen:
 
     def reaches(self, weight: Floats, rows: Ints, minimum: Floats | float) -> tuple[Flags, Flags]:
         """Whether each branch surely has the minimum size, and whether it may."""
-        if self.recipe.count_rows:
+        if self.plan.counts_rows:
             size, doubt = rows.astype(float), 0.0
         else:
             size, doubt = (
                 weight,
                 self.total * (self.additions + len(self.channels) + 8) * 4 * ROUNDOFF,
             )
-        margin = to_float(self.margins.weight, 1 if self.recipe.count_rows else self.unit)
-        if self.whole and isinstance(minimum, float) and not self.recipe.count_rows:
+        margin = to_float(self.margins.weight, 1 if self.plan.counts_rows else self.unit)
+        if self.whole and isinstance(minimum, float) and not self.plan.counts_rows:
             return (sure := (rows > 0) & (size >= self._whole_minimum())), sure
-        if self.recipe.count_rows and isinstance(minimum, float) and not margin:
-            return (sure := rows >= min(max(math.ceil(self.recipe.min_leaf), 1), 2**31)), sure
+        if self.plan.counts_rows and isinstance(minimum, float) and not margin:
+            return (sure := rows >= min(max(math.ceil(self.plan.min_leaf), 1), 2**31)), sure
         wanted = minimum - margin
         doubt_too = doubt + (minimum + margin) * 8 * ROUNDOFF
         return (rows > 0) & (size >= wanted + doubt_too), (rows > 0) & ~(size < wanted - doubt_too)
 
     def _whole_minimum(self) -> int:
         """The least whole number of units that reaches `min_leaf`."""
-        minimum, margin = self.recipe.min_leaf, self.margins.weight
+        minimum, margin = self.plan.min_leaf, self.margins.weight
         return min(
             (minimum - margin) // self.unit + 1 if margin else -(-minimum // self.unit), 2**62
         )
 
     def min_leaf(self) -> float:
         """`min_leaf`, in the unit of sizes."""
-        return min(
-            to_float(self.recipe.min_leaf, 1 if self.recipe.count_rows else self.unit), 1e300
-        )
+        return min(to_float(self.plan.min_leaf, 1 if self.plan.counts_rows else self.unit), 1e300)
 
     def admissible(self, batch: Batch, left: Floats, right: Floats) -> Flags:
-        """`spec.splits.admissible`, which is itself asked wherever floats cannot tell."""
-        recipe = self.recipe
-        if not recipe.min_leaf and not recipe.cut_minimum:
+        """The learner's `admissible`, which is itself asked wherever floats cannot tell."""
+        plan = self.plan
+        if not plan.min_leaf and not plan.cut_minimum:
             return np.ones(len(left), bool)
         minimum: Floats | float = self.min_leaf()
         counted: Flags | bool = True
-        if recipe.cut_minimum and batch.is_cut:
+        if plan.cut_minimum and batch.is_cut:
             unit = to_float(self.unit)
-            if recipe.count_rows or not 1e-200 < unit < 1e200:
+            if plan.counts_rows or not 1e-200 < unit < 1e200:
                 return self.ask(batch.build, np.zeros(len(left), bool), np.ones(len(left), bool))
             tenth = (left + right) / (10 * len(self.sample.coded.problem.nothing))
             capped = np.minimum(tenth, 25 / unit)
             blur = (self.additions + 64) * 8 * ROUNDOFF
             minimum = np.where(tenth <= minimum, minimum, capped)
             counted = (batch.left_rows + batch.right_rows >= 2 * minimum * unit * (1 + blur)) & (
-                recipe.min_leaf <= 25 or np.abs(tenth - self.min_leaf()) > tenth * blur
+                plan.min_leaf <= 25 or np.abs(tenth - self.min_leaf()) > tenth * blur
             )
         sure, maybe = self.reaches(
             np.minimum(left, right), np.minimum(batch.left_rows, batch.right_rows), minimum
         )
-        if recipe.cut_minimum and recipe.min_leaf > 25:
+        if plan.cut_minimum and plan.min_leaf > 25:
             maybe = maybe | ~np.asarray(counted)
         return self.ask(batch.build, sure & counted, maybe)
 
     def ask(self, build: Callable[[int], Build], sure: Flags, maybe: Flags) -> Flags:
         """Settle the doubtful cases by the rule itself."""
         for i in (maybe & ~sure).nonzero()[0].tolist():
-            sure[i] = admissible(build(i)(), self.recipe, self.margins.weight)
+            sure[i] = self.sample.coded.search.admissible(build(i)(), self.margins.weight)
         return sure
 
     def information(self, spread: Floats, known: Floats, error: float) -> tuple[Floats, Floats]:
         """Split information and its error, from Σ x log x over the branches' shares of the node."""
         known = known / self.total
-        if self.recipe.missing_as_branch:
+        if self.plan.missing_as_branch:
             # The missing weight is a difference, so its error is absolute: x log x can magnify that 60 times.
             return -spread - x_log_x(np.maximum(1 - known, 0)), np.full(len(known), 16 * error)
         return (x_log_x(known) - spread) / known, error / known
@@ -266,12 +267,12 @@ class Screen:
     ) -> tuple[Ints, Floats, Floats]:
         """The splits that could win within their attribute, or `across` all; and their bounds."""
         low, high = gain - error, gain + error
-        if information is not None and not self.recipe.cut_by_gain:
+        if information is not None and self.plan.ranks_by_ratio:
             value, doubt = information
             low = np.maximum(low, 0) / (value + doubt) * (1 - 2.0**-50)
             high = high / np.maximum(value - doubt, 1e-200) * (1 + 2.0**-50)
         starts = np.zeros(1, int) if across else run_starts(attributes)
-        kept = near_top(low, high, starts, self.margin, self.recipe.tolerance > 0).nonzero()[0]
+        kept = near_top(low, high, starts, self.margin, self.plan.scans).nonzero()[0]
         return kept, low[kept], high[kept]
 
     def in_true_units(self, gain: float, error: float) -> tuple[float, float]:

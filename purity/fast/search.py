@@ -1,13 +1,14 @@
-"""The shortlist of splits at a node, for any recipe."""
+"""The shortlist of splits at a node, for any learner that `plan` knows."""
 
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from functools import partial
 from itertools import repeat
-from typing import NamedTuple
 
 import numpy as np
+from attrs import frozen
 from toolz import groupby
 
 from purity.fast import candidates
@@ -15,12 +16,13 @@ from purity.fast.arrays import Floats, Ints
 from purity.fast.candidates import Histogram, blocks
 from purity.fast.screen import Batch, Build, Entry, Screen, Screened, near_top, x_log_x
 from purity.spec.bits import NO_BITS
-from purity.spec.rows import Offer
-from purity.spec.splits import subset_masks
+from purity.spec.parts.tests import Subsets, one_level
+from purity.spec.rows import Candidates
 from purity.spec.tree import Multiway
 
 
-class Scored(NamedTuple):
+@frozen
+class Estimated:
     """Splits with their estimated scores, one to a column."""
 
     attributes: Ints
@@ -32,30 +34,21 @@ class Scored(NamedTuple):
     table: Callable[[int], object]  # a key that only splits of equal score share, or None
 
 
-class Search:
+class SplitSearch:
     """Collects the splits that could win, attribute by attribute."""
 
     def __init__(self, screen: Screen, ties: int) -> None:
-        self.screen, self.recipe, self.ties = screen, screen.recipe, ties
-        self.by_ratio = self.recipe.criterion == "gain-ratio"
+        self.screen, self.plan, self.ties = screen, screen.plan, ties
+        self.grouping = screen.sample.coded.search.categorical
         # Unless a rule needs every attribute's best, a split has to be near the best of all.
-        self.across = (
-            not (
-                self.recipe.average_gain_guard
-                or self.recipe.cut_penalty
-                or (self.by_ratio and self.recipe.cut_by_gain)
-            )
-            and not self.recipe.tolerance
-        )
+        self.across = not self.plan.each_attribute
         self.entries: list[Entry] = []
         self.numbers: Counter[int] = Counter()
 
-    def offers(self, attributes: Sequence[int]) -> list[Offer]:
-        """The offers of these attributes."""
+    def shortlist(self, attributes: Sequence[int]) -> list[Candidates]:
+        """The candidates of these attributes."""
         coded, cells = self.screen.sample.coded, self.screen.channels.size
-        two_sided = [
-            a for a in attributes if self.recipe.missing == "better-side" and coded.has_missing[a]
-        ]
+        two_sided = [a for a in attributes if self.plan.two_sided and coded.has_missing[a]]
         ordinary = sorted(set(attributes) - set(two_sided))
         for block in blocks([a for a in ordinary if coded.is_cut[a]], cells):
             self.consider(candidates.cut_batch(self.screen, block))
@@ -80,7 +73,9 @@ class Search:
             if a in found
         }
         return [
-            Offer(a, shortlist, self.numbers[a]) for a, shortlist in shortlists.items() if shortlist
+            Candidates(a, shortlist, self.numbers[a])
+            for a, shortlist in shortlists.items()
+            if shortlist
         ]
 
     def finalists(self) -> list[Entry]:
@@ -116,7 +111,7 @@ class Search:
         gain -= screen.cost(batch.left, left)
         gain -= screen.cost(batch.right, right)
         information = None
-        if self.by_ratio:
+        if self.plan.by_ratio:
             spread = x_log_x(left / screen.total) + x_log_x(right / screen.total)
             information = screen.information(spread, known, error)
 
@@ -128,7 +123,7 @@ class Search:
             return batch.sides and batch.sides(i)
 
         allowed = screen.admissible(batch, left, right)
-        scored = Scored(batch.attributes, pooled, gain, error, information, batch.build, table)
+        scored = Estimated(batch.attributes, pooled, gain, error, information, batch.build, table)
         self.enter(scored, allowed.nonzero()[0])
         return float(gain[~allowed].max(initial=-math.inf)) + error
 
@@ -137,7 +132,7 @@ class Search:
         if not len(levels.rows):
             return
         screen, starts = self.screen, levels.starts
-        if self.recipe.categorical == "one-level":
+        if self.grouping is one_level:
             self.consider(candidates.one_level_batch(screen, levels))
             return
         error, attributes = screen.error(int(levels.lengths.max())), levels.attributes[starts]
@@ -146,7 +141,7 @@ class Search:
         pooled = np.add.reduceat(levels.tallies, starts, axis=1)
         gain = screen.cost(pooled, known)
         gain -= np.add.reduceat(screen.cost(levels.tallies, weights), starts)
-        if self.recipe.categorical == "subset":
+        if isinstance(self.grouping, Subsets):
             for i in (-gain).argsort().tolist():
                 # No grouping of the levels gains more than keeping them all apart.
                 if gain[i] + error >= self.floor(int(attributes[i])):
@@ -170,17 +165,17 @@ class Search:
             for flags in screen.reaches(weights, levels.rows, screen.min_leaf())
         )
         spread = np.add.reduceat(x_log_x(weights / screen.total), starts)
-        information = screen.information(spread, known, error) if self.by_ratio else None
+        information = screen.information(spread, known, error) if self.plan.by_ratio else None
         allowed = screen.ask(build, sure, maybe).nonzero()[0]
         self.enter(
-            Scored(attributes, pooled, gain, error, information, build, lambda _: None), allowed
+            Estimated(attributes, pooled, gain, error, information, build, lambda _: None), allowed
         )
 
     def consider_subsets(self, attribute: int, tallies: Floats) -> None:
         """Shortlist the subsets of one attribute."""
         screen = self.screen
         groups = candidates.groups_of(screen.sample, attribute)
-        for masks in subset_masks(screen.sample.coded.problem, groups, screen.margins.weight):
+        for masks in Subsets().masks(screen.sample.coded.problem, groups, screen.margins.weight):
             bound = max(
                 (
                     self.consider(candidates.subset_batch(screen, attribute, groups, tallies, some))
@@ -192,11 +187,12 @@ class Search:
             if bound == -math.inf or bound < self.floor(attribute):
                 return
 
-    def enter(self, scored: Scored, allowed: Ints) -> None:
+    def enter(self, scored: Estimated, allowed: Ints) -> None:
         """Add the allowed splits that could win."""
         if not len(allowed):
             return
-        screen, (attributes, _, gain, error, information, _, _) = self.screen, scored
+        screen, attributes, gain = self.screen, scored.attributes, scored.gain
+        error, information = scored.error, scored.information
         if len(allowed) < len(gain):
             attributes, gain = attributes[allowed], gain[allowed]
             information = information and (information[0][allowed], information[1][allowed])
@@ -209,7 +205,7 @@ class Search:
         )
         chosen = allowed[kept]
         # If the known rows are of one class, every test of the attribute gains exactly 0.
-        idle = np.add.reduce(scored.pooled[:, chosen] != 0) == (-1 if self.recipe.regression else 1)
+        idle = np.add.reduce(scored.pooled[:, chosen] != 0) == (-1 if self.plan.regression else 1)
         columns = (c.tolist() for c in (chosen, attributes[kept], gain[kept], low, high, idle))
         idlers: Counter[int] = Counter()
         for i, attribute, about, least, most, is_idle, divisor, unsure in zip(
@@ -222,5 +218,5 @@ class Search:
             bounds = screen.in_true_units(about, error), (divisor - unsure, divisor + unsure)
             candidate = Screened(screen.sample, attribute, scored.build(i), *bounds)
             if is_idle:
-                candidate.gains_nothing(0 if self.recipe.criterion == "gini" else NO_BITS)
+                candidate.gains_nothing(Fraction(0) if self.plan.by_gini else NO_BITS)
             self.entries.append(Entry(candidate, least, most, scored.table(i)))

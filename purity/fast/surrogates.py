@@ -1,6 +1,7 @@
 """The shortlist of surrogates at a node."""
 
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 import numpy as np
 from toolz import groupby
@@ -10,10 +11,9 @@ from purity.fast.candidates import blocks, histogram, running_sums, sweep
 from purity.fast.estimate import to_float
 from purity.fast.sample import Sample
 from purity.fast.screen import ROUNDOFF, near_top, run_starts
-from purity.spec import peers
 from purity.spec.numbers import Rational
+from purity.spec.parts.missing import Surrogates, stand_ins_of
 from purity.spec.splits import Groups, Part, Split
-from purity.spec.surrogates import stand_ins_of
 
 
 class SurrogateSearch:
@@ -67,17 +67,17 @@ class SurrogateSearch:
         left, right, _ = running_sums(swept, self.channels, self.whole)
         agreement = np.maximum(left[0] + right[1], left[1] + right[0])
         useful = agreement > self.majority
-        if self.problem.recipe.cautious_surrogates:
+        if fewest := cast("Surrogates", self.problem.learner.missing).fewest_rows:
             below, above = left, right  # with no weights, these count the rows
             if self.sample.numerators is not None:
                 below, above, _ = running_sums(
                     swept, (self.sides != UNPLACED)[None] * 1.0, whole=True
                 )
-            useful &= np.minimum(below.sum(axis=0), above.sum(axis=0)) >= peers.MIN_SURROGATE_ROWS
+            useful &= np.minimum(below.sum(axis=0), above.sum(axis=0)) >= fewest
         cuts = useful.nonzero()[0]
         if not len(cuts):
             return
-        agreement, chain = agreement[cuts], self.problem.recipe.tolerance > 0
+        agreement, chain = agreement[cuts], self.sample.coded.plan.scans
         cuts = cuts[
             near_top(
                 agreement - self.error,

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import cached_property
 
+from attrs import evolve
 from toolz import groupby
 
 from purity.io.columns import (
@@ -119,7 +120,7 @@ def levels_in(
 
 def _column(attribute: Attribute, series: Series, table: Table, missing: Missing) -> Column:
     if attribute.kind == "numeric":
-        return number_column(series._replace(kind=None), table, missing)
+        return number_column(evolve(series, kind=None), table, missing)
     return levels_in(series, table, attribute.levels, missing, attribute.kind == "ordered")
 
 
@@ -165,4 +166,6 @@ def aligned(
     )
     weights = table.find(weight, "") if weight and has_weights else table.weights
     columns = columns_for(schema, table, range(len(schema.attributes)), missing)
-    return Dataset(schema, columns, targets, weights and weight_column(weights, table))
+    return Dataset(
+        schema, columns, targets, None if weights is None else weight_column(weights, table)
+    )

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+
+from attrs import evolve, frozen
 
 from purity.io.table import Series, Table, check_size
 from purity.spec.errors import PurityError
@@ -22,7 +23,8 @@ class _Quoted(str):
     __slots__ = ()
 
 
-class _Declaration(NamedTuple):
+@frozen
+class _Declaration:
     series: Series
     default: str | None  # what a sparse row leaves out
 
@@ -130,7 +132,7 @@ def parse_arff(text: str, source: str) -> Table:
             raise PurityError(f"{source}, row {number}: {error}") from None
     *columns, weights = list(zip(*rows, strict=True)) or [()]
     series = [
-        declared.series._replace(cells=cells)
+        evolve(declared.series, cells=cells)
         for declared, cells in zip(declarations, columns, strict=False)
     ]
     return Table(

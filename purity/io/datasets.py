@@ -63,8 +63,11 @@ def _ranked(series: Series, levels: tuple[Label, ...], table: Table, missing: Mi
         raise table.error("a level is repeated in its order", series.name)
     cells = cells_of(series, table)
     blank = blanks(series, cells, missing, usual=True) - set(levels)
-    return series._replace(
-        cells=[None if cell in blank else cell for cell in cells], kind="ordered", levels=levels
+    return evolve(
+        series,
+        cells=[None if cell in blank else cell for cell in cells],
+        kind="ordered",
+        levels=levels,
     )
 
 
@@ -101,7 +104,7 @@ def build(
         raise table.error("the target cannot also be ignored or be the weight", goal.name)
     as_levels = {table.find(name, "to make categorical").name for name in _names(categorical)}
 
-    weights = weight_series and weight_column(weight_series, table)
+    weights = None if weight_series is None else weight_column(weight_series, table)
     counted = None
     if weights is not None:
         zero = {key for key in set(weights.keys) if not weights.cell(key)}

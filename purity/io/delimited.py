@@ -6,7 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
-from typing import NamedTuple
+
+from attrs import frozen
 
 from purity.io.numbers import Mark, plain
 from purity.io.table import Series, Table, check_size, notify
@@ -17,7 +18,8 @@ _HINT = re.compile(r"sep=(.)[ \t]*(?:\r\n|\r|\n)", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 
 
-class _Row(NamedTuple):
+@frozen
+class _Row:
     line: int
     cells: list[str]
     after_blank: bool

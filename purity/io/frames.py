@@ -7,13 +7,14 @@ from fractions import Fraction
 from itertools import count
 from typing import Any, Protocol, TypeAlias, cast
 
+from attrs import evolve
 from toolz import concat, unique
 
 from purity.io.numbers import compact
 from purity.io.table import Series, Table, check_size
 from purity.spec.data import Label
 from purity.spec.errors import PurityError
-from purity.spec.numbers import exact
+from purity.spec.numbers import exact, native
 
 
 class ArrayLike(Protocol):
@@ -34,11 +35,7 @@ def as_label(value: object) -> Label | None:
     kind = type(value)
     if value is None or kind.__name__ in ("NAType", "NaTType", "MaskedConstant"):
         return None
-    if kind.__module__ == "numpy" and kind.__name__ not in ("datetime64", "timedelta64"):
-        # A float32 means the decimal that prints it, as a double does.
-        value = (
-            float(str(value)) if kind.__name__.startswith("float") else cast("Any", value).item()
-        )
+    value = native(value)
     if isinstance(value, float | Decimal) and math.isnan(value):
         return None
     if isinstance(value, Decimal):
@@ -83,10 +80,10 @@ def _from_narwhals(name: str, column: Any) -> Series:
     ordered = nw.is_ordered_categorical(column)
     if dtype == nw.Categorical and column.implementation.is_polars():
         # Its categories are shared by all columns, in no order.
-        return series._replace(kind="categorical")
+        return evolve(series, kind="categorical")
     declared = dtype.categories if dtype == nw.Enum else column.cat.get_categories().to_list()
     levels = tuple(level for level in map(as_label, declared) if level is not None)
-    return series._replace(kind="ordered" if ordered else "categorical", levels=levels)
+    return evolve(series, kind="ordered" if ordered else "categorical", levels=levels)
 
 
 def series_of(name: str, values: object) -> Series:
@@ -158,8 +155,8 @@ def table_of(
     for column in extra:
         taken = {other.name for other in series}
         series.append(
-            column._replace(
-                name=next(n for i in count() if (n := column.name + "_" * i) not in taken)
+            evolve(
+                column, name=next(n for i in count() if (n := column.name + "_" * i) not in taken)
             )
         )
     lengths = [

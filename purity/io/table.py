@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from attrs import frozen
 
@@ -14,7 +14,8 @@ from purity.spec.errors import Notice, PurityError
 Cells: TypeAlias = Sequence[Label | None]
 
 
-class Series(NamedTuple):
+@frozen
+class Series:
     """A column: labels with None for missing, or packed doubles. Its kind may be declared."""
 
     name: str

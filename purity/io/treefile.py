@@ -4,13 +4,13 @@ import hashlib
 import json
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from attrs import evolve
+from attrs import evolve, fields
 
 from purity.io.files import Source, name_of, parse_json, read_text, write_text
 from purity.io.limits import MAX_NODES, MAX_WEIGHT_DIGITS
@@ -19,8 +19,10 @@ from purity.io.soundness import check_tree
 from purity.spec.data import Label
 from purity.spec.errors import PurityError
 from purity.spec.forest import Forest
+from purity.spec.history import Custom, Event, Pruned, Sampled
 from purity.spec.numbers import Rational, exact
-from purity.spec.tally import Moments
+from purity.spec.recipe import Recipe
+from purity.spec.records import LATER
 from purity.spec.tree import (
     Fork,
     Known,
@@ -38,7 +40,7 @@ from purity.spec.tree import (
 if TYPE_CHECKING:
     from cattrs import Converter
 
-VERSION = 1
+VERSION = 2  # a file has the lowest version that can hold it
 FORMATS: dict[str, type[Tree] | type[Forest]] = {"purity-tree": Tree, "purity-forest": Forest}
 _TESTS = {
     "threshold": Threshold,
@@ -47,6 +49,7 @@ _TESTS = {
     "subset": Subset,
     "known": Known,
 }
+_EVENTS = {"custom": Custom, "sampled": Sampled, "pruned": Pruned}
 _RATIONAL = re.compile(r"(-?[0-9]+)(?:/(0*[1-9][0-9]*))?")
 
 
@@ -86,9 +89,9 @@ def _of_type(*kinds: type) -> Callable[[Any, Any], Any]:
 @cache
 def _converter() -> "Converter":
     from cattrs import Converter  # noqa: PLC0415 - slow to import, and printing a tree does not need it
+    from cattrs.gen import make_dict_unstructure_fn, override  # noqa: PLC0415 - as above
 
     converter = Converter(forbid_extra_keys=True)
-    names = {kind: name for name, kind in _TESTS.items()}
 
     def hooks(kind: object, write: Callable[[Any], object], read: Callable[[Any], object]) -> None:
         converter.register_unstructure_hook_func(lambda given: given == kind, write)
@@ -98,6 +101,16 @@ def _converter() -> "Converter":
             )
         else:
             converter.register_structure_hook(kind, lambda value, _: read(value))
+
+    def tagged(union: object, kinds: Mapping[str, type]) -> None:
+        names = {kind: name for name, kind in kinds.items()}
+        hooks(
+            union,
+            lambda record: {"kind": names[type(record)], **converter.unstructure(record)},
+            lambda given: converter.structure(
+                {k: v for k, v in given.items() if k != "kind"}, kinds[given["kind"]]
+            ),
+        )
 
     for kind in (int, bool, str):
         converter.register_structure_hook(kind, _of_type(kind))
@@ -113,19 +126,28 @@ def _converter() -> "Converter":
         _read_label,
     )
     hooks(Route, lambda route: route, lambda route: _of_type(int, str)(route, None))
-    hooks(
-        Test,
-        lambda test: {"kind": names[type(test)], **converter.unstructure(test)},
-        lambda fields: converter.structure(
-            {k: v for k, v in fields.items() if k != "kind"}, _TESTS[fields["kind"]]
-        ),
-    )
+    tagged(Test, _TESTS)
+    tagged(Event, _EVENTS)
     hooks(
         Node,
         converter.unstructure,
-        lambda fields: converter.structure(fields, Fork if "test" in fields else Leaf),
+        lambda given: converter.structure(given, Fork if "test" in given else Leaf),
     )
+    for record in (Recipe, Tree):
+        later: dict[str, Any] = {name: override(omit_if_default=True) for name in _later(record)}
+        converter.register_unstructure_hook(
+            record, make_dict_unstructure_fn(record, converter, **later)
+        )
     return converter
+
+
+def _later(record: type[Recipe] | type[Tree]) -> set[str]:
+    """The fields that format 1 lacks."""
+    return {choice.name for choice in fields(record) if choice.metadata == LATER}
+
+
+def _needs_version_2(tree: Mapping[str, Any]) -> bool:
+    return bool(_later(Tree) & tree.keys() or _later(Recipe) & tree["recipe"].keys())
 
 
 def _checksum(document: dict[str, object]) -> str:
@@ -138,7 +160,15 @@ def _checksum(document: dict[str, object]) -> str:
 def to_json(model: Tree | Forest) -> str:
     """The text of the json format, with a line for each node or tree."""
     kind = next(name for name, record in FORMATS.items() if isinstance(model, record))
-    document = {"format": kind, "version": VERSION, **_converter().unstructure(model)}
+    content = _converter().unstructure(model)
+    if isinstance(model, Forest):  # a tree's place in the list says how it was drawn
+        for number, (tree, saved) in enumerate(zip(model.trees, content["trees"], strict=True)):
+            if tree.history == (model.sample(number),):
+                del saved["history"]
+            else:
+                saved.setdefault("history", [])
+    version = 2 if any(map(_needs_version_2, content.get("trees", [content]))) else 1
+    document = {"format": kind, "version": version, **content}
     document["sha256"] = _checksum(document)
 
     def line(key: str, value: Any) -> str:
@@ -161,12 +191,6 @@ def is_saved(document: object) -> bool:
 def _checked(tree: Tree) -> Tree:
     if len(tree.nodes) > MAX_NODES:
         raise PurityError(f"it has more than the limit of {MAX_NODES:,} nodes")
-    if tree.recipe.regression and all(
-        len(node.tally) == len(Moments._fields) for node in tree.nodes
-    ):
-        tree = evolve(
-            tree, nodes=tuple(evolve(node, tally=Moments(*node.tally)) for node in tree.nodes)
-        )
     check_tree(tree)
     return tree
 
@@ -174,6 +198,7 @@ def _checked(tree: Tree) -> Tree:
 def from_document(document: Any, name: str) -> Tree | Forest:
     """The tree or forest in a parsed file."""
     from cattrs import BaseValidationError, transform_error  # noqa: PLC0415 - as above
+    from cattrs.v import format_exception  # noqa: PLC0415 - as above
 
     if not is_saved(document):
         raise PurityError(
@@ -184,23 +209,32 @@ def from_document(document: Any, name: str) -> Tree | Forest:
         raise PurityError(
             f"{name}: format version {version} is newer than this purity reads ({VERSION}); upgrade purity"
         )
-    if version != VERSION or document.get("sha256") != _checksum(document):
+    if version not in (1, VERSION) or document.get("sha256") != _checksum(document):
         raise PurityError(
             f"{name}: edited or damaged since it was saved, for its checksum does not match; fit the tree again"
         )
-    fields = {
+    content = {
         key: value for key, value in document.items() if key not in ("format", "version", "sha256")
     }
     try:
-        model = _converter().structure(fields, FORMATS[document["format"]])
+        model = _converter().structure(content, FORMATS[document["format"]])
         if isinstance(model, Tree):
             return _checked(model)
-        trees: Sequence[Tree] = model.trees
+        trees = [
+            tree if "history" in saved else evolve(tree, history=(model.sample(number),))
+            for number, (tree, saved) in enumerate(zip(model.trees, content["trees"], strict=True))
+        ]
         if len({(tree.schema, tree.recipe) for tree in trees}) != 1:
             raise PurityError("its trees must share one schema and one recipe")
         return evolve(model, trees=tuple(map(_checked, trees)))
     except BaseValidationError as error:
-        raise PurityError(f"{name}: not a sound tree: {transform_error(error)[0]}") from None
+        causes = transform_error(
+            error,
+            format_exception=lambda e, kind: (
+                str(e) if isinstance(e, PurityError) else format_exception(e, kind)
+            ),
+        )
+        raise PurityError(f"{name}: not a sound tree: {causes[0]}") from None
     except PurityError as error:
         raise PurityError(f"{name}: not a sound tree: {error}") from None
 

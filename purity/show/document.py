@@ -2,25 +2,30 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
+
+from attrs import frozen
 
 from purity.show.words import visible
 
 
-class Grid(NamedTuple):
+@frozen
+class Grid:
     """A table, with its header first."""
 
     rows: tuple[tuple[str, ...], ...]
 
 
-class Bars(NamedTuple):
+@frozen
+class Bars:
     """Each class's words and its share of the weight."""
 
     words: tuple[str, ...]
     shares: tuple[float, ...]
 
 
-class Plot(NamedTuple):
+@frozen
+class Plot:
     """A score against the cut, and the point that won."""
 
     x: str
@@ -29,14 +34,16 @@ class Plot(NamedTuple):
     best: tuple[float, float]
 
 
-class Working(NamedTuple):
+@frozen
+class Working:
     """Lines of arithmetic under a heading."""
 
     heading: str
     lines: tuple[str, ...]
 
 
-class Listing(NamedTuple):
+@frozen
+class Listing:
     """Lines whose layout must be kept."""
 
     lines: tuple[str, ...]
@@ -45,7 +52,8 @@ class Listing(NamedTuple):
 Block: TypeAlias = str | Grid | Bars | Plot | Working | Listing
 
 
-class Section(NamedTuple):
+@frozen
+class Section:
     """A part of the solution. Those of a tree's nodes nest by depth."""
 
     title: str

@@ -8,7 +8,8 @@ from typing import TypeAlias
 from purity.io.numbers import rounded, text_of
 from purity.show.words import conditions
 from purity.spec.data import Label, Schema
-from purity.spec.tree import Fork, Known, Multiway, Node, Test, Tree, fold, unfold
+from purity.spec.tree import Fork, Known, Multiway, Node, Test, Tree
+from purity.spec.walks import fold, unfold
 
 Nested: TypeAlias = "Label | dict[str, dict[str, Nested]]"
 

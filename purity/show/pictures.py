@@ -2,19 +2,24 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
+from attrs import frozen
+
+from purity.compiler import learner_of
 from purity.show.text import to_text
 from purity.show.words import fork_words, label_words, visible, weight_words
 from purity.spec.errors import PurityError
-from purity.spec.tree import Fork, Node, Tree, children_of
+from purity.spec.records import shown_in_notebook
+from purity.spec.tree import Fork, Node, Tree
+from purity.spec.walks import children_of
 
 MAX_DRAWN = 5_000  # nodes in an SVG: Graphviz takes minutes over more, and nobody could read it
 _NOTEBOOK_NODES = 300  # a larger tree is shown as text
 _CLASS_FILLS = ("#d6e8ff", "#ffe2c2", "#d3f0d0", "#ecdcf7", "#fff1b8", "#ffd6e3", "#cdeeee")
 
 
-class Box(NamedTuple):
+@frozen
+class Box:
     """A node to draw, with the words on each edge below it."""
 
     lines: tuple[str, ...]
@@ -70,12 +75,12 @@ def svg_of(dot: str) -> str:
 
 def to_dot(tree: Tree) -> str:
     """The tree in Graphviz's language."""
-    schema = tree.schema
+    schema, routing = tree.schema, learner_of(tree.recipe).missing
 
     def box(node: Node) -> Box:
         if isinstance(node, Fork):
             name = schema.attributes[node.test.attribute].name
-            words = fork_words(node, schema, tree.recipe)
+            words = fork_words(node, schema, routing)
             return Box((name,), tuple(branch.removeprefix(name + " ") for branch in words))
         fill = _CLASS_FILLS[int(node.label) % len(_CLASS_FILLS) if schema.classes else 0]
         return Box((label_words(node.label, schema), weight_words(node)), (), fill)
@@ -88,7 +93,8 @@ def to_svg(tree: Tree) -> str:
     return svg_of(to_dot(tree))
 
 
-def for_notebook(tree: Tree, **_: object) -> dict[str, str]:
+@shown_in_notebook.register
+def for_notebook(tree: Tree) -> dict[str, str]:
     """What Jupyter shows: a picture if one can be drawn and read, and the text."""
     bundle = {"text/plain": to_text(tree)}
     if len(tree.nodes) <= _NOTEBOOK_NODES:

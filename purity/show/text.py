@@ -3,8 +3,11 @@
 from fractions import Fraction
 
 from purity.io.numbers import rounded
-from purity.show.words import counted, label_words, places, recipe_words, visible, weight_words
+from purity.show.methods import history_words
+from purity.show.words import counted, label_words, places, visible, weight_words
 from purity.spec.forest import Forest
+from purity.spec.history import Custom
+from purity.spec.records import shown
 from purity.spec.tree import Leaf, Node, Tree
 
 
@@ -19,16 +22,17 @@ def summary(tree: Tree) -> str:
         parts.append(f"pruning removed {counted(tree.pruned_leaves, 'leaf', 'leaves')}")
     if tree.rounded:
         parts.append("branch shares were rounded to 128 bits")
-    return f"{recipe_words(tree.recipe)}: {'; '.join(parts)}"
+    return f"{history_words(tree.recipe, tree.history)}: {'; '.join(parts)}"
 
 
 def forest_summary(forest: Forest) -> str:
     """A forest's recipe, size and out-of-bag error."""
     first, error = forest.trees[0], forest.out_of_bag_error
     leaves = Fraction(sum(tree.leaves for tree in forest.trees), len(forest.trees))
-    kind = "mean squared error" if first.recipe.regression else "error"
+    own = tuple(event for event in first.history if isinstance(event, Custom))
+    kind = "mean squared error" if not first.schema.classes else "error"
     return (
-        f"a forest of {counted(len(forest.trees), 'tree')} by {visible(recipe_words(first.recipe))}: "
+        f"a forest of {counted(len(forest.trees), 'tree')} by {visible(history_words(first.recipe, own))}: "
         f"seed {forest.seed}, {counted(forest.attributes_per_node, 'attribute')} at each node, "
         f"{rounded(leaves, 3)} leaves on average\n"
         f"out-of-bag {kind}: {'none' if error is None else rounded(error, 4)}\n"
@@ -38,8 +42,8 @@ def forest_summary(forest: Forest) -> str:
 def to_text(tree: Tree) -> str:
     """A line for each branch, with the weight and errors at each leaf, and a summary."""
     lines = []
-    for position, depth, _, branch in places(tree):
-        node = tree.nodes[position]
+    for place in places(tree):
+        node, depth, branch = tree.nodes[place.position], place.depth, place.branch
         if isinstance(node, Leaf):
             lines.append(
                 "|   " * (depth - 1)
@@ -58,9 +62,13 @@ def to_rules(tree: Tree) -> str:
     """
     lines: list[str] = []
     path: list[str] = []
-    for position, depth, _, branch in places(tree):
-        path[depth:] = [branch]
-        if isinstance(node := tree.nodes[position], Leaf):
-            premise = f"if {' and '.join(path[1:])} then" if depth else "always"
+    for place in places(tree):
+        path[place.depth :] = [place.branch]
+        if isinstance(node := tree.nodes[place.position], Leaf):
+            premise = f"if {' and '.join(path[1:])} then" if place.depth else "always"
             lines.append(visible(f"{premise} {tree.schema.target} = {_leaf(node, tree)}") + "\n")
     return "".join(lines)
+
+
+shown.register(Tree, to_text)
+shown.register(Forest, forest_summary)

@@ -1,42 +1,38 @@
-"""The words for a branch, a leaf and a recipe, which every format shares."""
+"""The words for a branch, a leaf and a score, which every format shares."""
 
 import json
 import math
 import unicodedata
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
-from typing import NamedTuple
 
-from attrs import asdict
+from attrs import frozen
 
+from purity.compiler import learner_of
 from purity.io.numbers import rounded, text_of, written
+from purity.peers.scikit_learn import BetterSide
 from purity.spec.data import Attribute, Schema
+from purity.spec.impurity import gini_decrease, variance_decrease
+from purity.spec.information import information_gain
+from purity.spec.learner import Learner
 from purity.spec.numbers import Rational
+from purity.spec.parts.choosing import Score, by_gain_ratio
+from purity.spec.parts.custom import CustomGain
+from purity.spec.parts.missing import Routing
+from purity.spec.parts.stops import Reason
 from purity.spec.prune.accounts import errors
-from purity.spec.recipe import RECIPES, Recipe
 from purity.spec.splits import Split
-from purity.spec.stopping import Stop
-from purity.spec.tally import Moments, weight_of
-from purity.spec.tree import (
-    Fork,
-    Known,
-    Multiway,
-    Node,
-    OneLevel,
-    Subset,
-    Test,
-    Threshold,
-    Tree,
-    unfold,
-)
+from purity.spec.tally import Moments
+from purity.spec.tree import Fork, Known, Multiway, Node, OneLevel, Subset, Test, Threshold, Tree
+from purity.spec.walks import unfold
 
-STOPS: dict[Stop, str] = {
+STOPS: dict[Reason, str] = {
     "empty": "no rows reach this node",
     "pure": "the node is pure",
     "max_depth": "the node is at max_depth",
     "min_split": "the node is smaller than min_split",
     "min_leaf": "the node is too small to give two branches min_leaf",
     "min_impurity": "its impurity is below min_impurity",
+    "custom": "the learner's own stop says so",
     "no split": "no attribute offers a split that the recipe would make",
     "min_gain": "the gain is below min_gain",
 }
@@ -119,17 +115,28 @@ def split_words(split: Split, schema: Schema) -> str:
     return f"{words}{' or' if split.missing_side == 0 else ' and not'} missing"
 
 
-def criterion_words(recipe: Recipe) -> str:
-    """The name of the score on which attributes compete."""
-    names = {"gain": "gain", "gain-ratio": "gain ratio", "gini": "Gini decrease"}
-    return "variance decrease" if recipe.regression else names[recipe.criterion]
+def gain_words(learner: Learner) -> str:
+    """The name of what a split is worth."""
+    if isinstance(gain := learner.search.gain, CustomGain):
+        return gain.name
+    names: dict[object, str] = {
+        information_gain: "gain",
+        gini_decrease: "Gini decrease",
+        variance_decrease: "variance decrease",
+    }
+    return names[gain]
 
 
-def fork_words(fork: Fork, schema: Schema, recipe: Recipe) -> list[str]:
+def score_words(learner: Learner, score: Score) -> str:
+    """The name of a score that is made of that."""
+    return gain_words(learner) + (" ratio" if score is by_gain_ratio else "")
+
+
+def fork_words(fork: Fork, schema: Schema, routing: Routing) -> list[str]:
     """`branch_words`, and which branch takes missing values if the split depends on it."""
     words = branch_words(fork.test, schema)
     if (
-        recipe.missing == "better-side"
+        isinstance(routing, BetterSide)
         and isinstance(fork.fallback, int)
         and not isinstance(fork.test, Known)
     ):
@@ -145,10 +152,11 @@ def label_words(label: Rational, schema: Schema) -> str:
 def weight_words(node: Node) -> str:
     """A node's weight and errors."""
     kind = "squared error" if isinstance(node.tally, Moments) else "errors"
-    return f"weight {rounded(weight_of(node.tally), 4)}, {kind} {rounded(errors(node), 4)}"
+    return f"weight {rounded(node.weight, 4)}, {kind} {rounded(errors(node), 4)}"
 
 
-class Place(NamedTuple):
+@frozen
+class Place:
     """A node, its parent, and the branch between them."""
 
     position: int
@@ -159,10 +167,11 @@ class Place(NamedTuple):
 
 def places(tree: Tree) -> Iterator[Place]:
     """Every node, in preorder."""
+    routing = learner_of(tree.recipe).missing
 
     def expand(place: Place) -> tuple[Place, list[Place]]:
         node = tree.nodes[place.position]
-        words = fork_words(node, tree.schema, tree.recipe) if isinstance(node, Fork) else []
+        words = fork_words(node, tree.schema, routing) if isinstance(node, Fork) else []
         below = zip(tree.children[place.position], words, strict=True)
         return place, [
             Place(child, place.depth + 1, place.position, branch) for child, branch in below
@@ -171,28 +180,14 @@ def places(tree: Tree) -> Iterator[Place]:
     return unfold(expand, Place(0, 0, None, ""))
 
 
-def _setting(value: object) -> str:
-    if isinstance(value, tuple):
-        return ",".join(map(text_of, value))
-    return written(value) if isinstance(value, Fraction) else str(value).lower()
-
-
-def nearest_recipe(recipe: Recipe) -> tuple[str, dict[str, str]]:
-    """The named recipe that is most like this one, and the settings that differ."""
-    choices = asdict(recipe, recurse=False)
-    differences = {
-        name: {key: _setting(v) for key, v in choices.items() if v != getattr(named, key)}
-        for name, named in RECIPES.items()
-    }
-    # The criterion says most about which algorithm is meant.
-    return min(differences.items(), key=lambda item: len(item[1]) + 2 * ("criterion" in item[1]))
-
-
-def recipe_words(recipe: Recipe) -> str:
-    """`nearest_recipe` in words.
-
-    >>> recipe_words(evolve(purity.CART, max_depth=3))
-    'cart with max_depth=3'
-    """
-    name, settings = nearest_recipe(recipe)
-    return f"{name} with {', '.join(map('='.join, settings.items()))}" if settings else name
+def path_words(nodes: Sequence[Node], schema: Schema) -> str:
+    """Where the node is that follows these in preorder."""
+    path: list[list[str]] = []  # for each fork above, the branches that are not yet finished
+    for node in nodes:
+        if isinstance(node, Fork):
+            path.append(branch_words(node.test, schema))
+            continue
+        while len(path[-1]) == 1:
+            path.pop()
+        del path[-1][0]
+    return f"node {len(nodes)} ({' and '.join(branches[0] for branches in path) or 'the root'})"

@@ -1,135 +1,137 @@
-"""Entropies and gain ratios as exact numbers.
+"""Entropies, gain ratios and what can be made of them, as exact numbers.
 
-A `Bits` is Σ c · log2 q with rational c and q; a `Ratio` is one `Bits` over another.
-Both convert with `float()`, and compare exactly with each other and with rationals.
+A `Bits` is Σ c · log2 q with rational c and q, and a `Ratio` is one `Bits` over another. Any
+other sum, product or quotient of them is a `Formula`. All convert with `float()`, and
+compare exactly with each other and with rationals.
 
 >>> log2(6) == log2(2) + log2(3), log2(8) == 3, log2(9) / log2(3) == 2
 (True, True, True)
->>> f"{log2(3):.4f}"
-'1.5850'
+>>> (log2(3) + 1) ** 2 == log2(6) * log2(6), f"{1 - 1 / log2(3):.4f}"
+(True, '0.3691')
 """
 
 import math
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from fractions import Fraction
-from typing import TypeAlias, overload
+from typing import overload
 
 from attrs import frozen
 
+from purity.spec.errors import PurityError
 from purity.spec.logarithms import (
     Form,
+    Polynomial,
     coordinates,
-    cross_sign,
+    difference_sign,
     exponent_of,
     merged,
+    polynomial_value,
     sign,
     value_of,
 )
-from purity.spec.numbers import Rational
-
-Comparable: TypeAlias = "Bits | Ratio | Fraction | float"
+from purity.spec.numbers import Exact, Rational, Real, as_real, native
 
 _LONG_FORM = 64  # terms; longer sums are merged so that adding up a whole tree stays cheap
+_ONE: Form = ((1, 2),)
 
 
-class _Ordered(ABC):
-    """Comparison and printing, for anything that is a quotient of two forms."""
+class _Logarithmic(Exact):
+    """A quotient of two polynomials in logarithms. The one below is positive."""
 
     __slots__ = ()
 
     @abstractmethod
-    def __float__(self) -> float: ...
+    def _polynomials(self) -> tuple[Polynomial, Polynomial]: ...
 
-    @abstractmethod
-    def _compare(self, other: "Bits | Ratio") -> int: ...
+    def __add__(self, other: Real | float) -> Exact:
+        if (that := _operand(other)) is None:
+            return NotImplemented
+        (a, b), (c, d) = self._polynomials(), that._polynomials()
+        return Formula(a + c, b) if b == d else Formula(_times(a, d) + _times(c, b), _times(b, d))
+
+    def __mul__(self, other: Real | float) -> Exact:
+        if (that := _operand(other)) is None:
+            return NotImplemented
+        (a, b), (c, d) = self._polynomials(), that._polynomials()
+        return Formula(_times(a, c), _times(b, d))
+
+    def __truediv__(self, other: Real | float) -> Exact:
+        if (number := _rational(other)) is not None:
+            return self * Fraction(1, number)
+        if (that := _operand(other)) is None:
+            return NotImplemented
+        direction = _direction(that)
+        (a, b), (c, d), unit = self._polynomials(), that._polynomials(), ((((direction, 2),),),)
+        return Formula(_times(unit, _times(a, d)), _times(unit, _times(b, c)))
+
+    def __rtruediv__(self, other: Real | float) -> Exact:
+        return NotImplemented if (that := _operand(other)) is None else that / self
+
+    def __float__(self) -> float:
+        above, below = self._polynomials()
+        return float(polynomial_value(above) / polynomial_value(below))
 
     def _against(self, other: object) -> float | None:
-        if isinstance(other, float):
+        if isinstance(other := native(other), float):
             # As with Fraction, a float is compared by its binary value, so that hashes agree.
             return self._against(Fraction(other)) if math.isfinite(other) else -other
-        if isinstance(other, Bits | Ratio):
-            return self._compare(other)
-        return self._compare(_bits(other)) if isinstance(other, int | Fraction) else None
-
-    def __eq__(self, other: object) -> bool:
-        return NotImplemented if (order := self._against(other)) is None else order == 0
-
-    def __lt__(self, other: Comparable) -> bool:
-        return NotImplemented if (order := self._against(other)) is None else order < 0
-
-    def __le__(self, other: Comparable) -> bool:
-        return NotImplemented if (order := self._against(other)) is None else order <= 0
-
-    def __gt__(self, other: Comparable) -> bool:
-        return NotImplemented if (order := self._against(other)) is None else order > 0
-
-    def __ge__(self, other: Comparable) -> bool:
-        return NotImplemented if (order := self._against(other)) is None else order >= 0
-
-    def __bool__(self) -> bool:
-        return self != 0
-
-    def __format__(self, style: str) -> str:
-        return format(float(self), style)
-
-    def __str__(self) -> str:
-        return str(float(self))
-
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self:.6f}>"
-
-    def __round__(self, digits: int | None = None) -> float:
-        return round(float(self), digits)
+        if (that := _operand(other)) is None:
+            return None
+        if isinstance(self, Bits) and isinstance(that, Bits):
+            return sign((self - that).terms)
+        (a, b), (c, d) = self._polynomials(), that._polynomials()
+        return difference_sign(_times(a, d), _times(c, b))
 
 
 @frozen(eq=False, repr=False)
-class Bits(_Ordered):
+class Bits(_Logarithmic):
     """Σ c · log2 q over the (c, q) pairs in `terms`. Make one with `log2`."""
 
     terms: Form = ()
 
-    def __add__(self, other: "Bits | Rational") -> "Bits":
-        if not isinstance(other, Bits | int | Fraction):
-            return NotImplemented
-        terms = self.terms + _bits(other).terms
+    def _polynomials(self) -> tuple[Polynomial, Polynomial]:
+        return ((self.terms,),), ((_ONE,),)
+
+    @overload
+    def __add__(self, other: "Bits | Fraction | float") -> "Bits": ...
+    @overload
+    def __add__(self, other: Exact) -> Exact: ...
+    def __add__(self, other: Real | float) -> Exact:
+        if not isinstance(that := _operand(other), Bits):
+            return super().__add__(other)
+        terms = self.terms + that.terms
         return Bits(merged(terms) if len(terms) > _LONG_FORM else terms)
 
-    def __mul__(self, factor: Rational) -> "Bits":
-        if not isinstance(factor, int | Fraction):
-            return NotImplemented
-        return self if factor == 1 else Bits(tuple((c * factor, q) for c, q in self.terms))
-
-    def __radd__(self, other: Rational) -> "Bits":
-        return self.__add__(other)
-
-    def __rmul__(self, factor: Rational) -> "Bits":
-        return self.__mul__(factor)
+    @overload
+    def __sub__(self, other: "Bits | Fraction | float") -> "Bits": ...
+    @overload
+    def __sub__(self, other: Exact) -> Exact: ...
+    def __sub__(self, other: Real | float) -> Exact:
+        return super().__sub__(other)
 
     def __neg__(self) -> "Bits":
         return Bits(tuple((-c, q) for c, q in self.terms))
 
-    def __abs__(self) -> "Bits":
-        return max(self, -self)
-
-    def __sub__(self, other: "Bits | Rational") -> "Bits":
-        return self + -other
-
-    def __rsub__(self, other: Rational) -> "Bits":
-        return -self + other
+    @overload
+    def __mul__(self, other: Fraction | float) -> "Bits": ...
+    @overload
+    def __mul__(self, other: Exact) -> Exact: ...
+    def __mul__(self, other: Real | float) -> Exact:
+        if (factor := _rational(other)) is None:
+            return super().__mul__(other)
+        return self if factor == 1 else Bits(tuple((c * factor, q) for c, q in self.terms))
 
     @overload
-    def __truediv__(self, divisor: "Bits") -> "Ratio": ...
+    def __truediv__(self, other: "Bits") -> "Ratio": ...
     @overload
-    def __truediv__(self, divisor: Rational) -> "Bits": ...
-    def __truediv__(self, divisor: "Bits | Rational") -> "Bits | Ratio":
-        if isinstance(divisor, int | Fraction):
-            return self * Fraction(1, divisor)
-        if not isinstance(divisor, Bits):
-            return NotImplemented
-        direction = sign(divisor.terms)
-        if direction == 0:
-            raise ZeroDivisionError("division by zero bits")
-        return Ratio(self * direction, divisor * direction)
+    def __truediv__(self, other: Fraction | float) -> "Bits": ...
+    @overload
+    def __truediv__(self, other: Exact) -> Exact: ...
+    def __truediv__(self, other: Real | float) -> Exact:
+        if not isinstance(other, Bits):
+            return super().__truediv__(other)
+        direction = _direction(other)
+        return Ratio(self * direction, other * direction)
 
     def __float__(self) -> float:
         return float(value_of(self.terms))
@@ -137,64 +139,98 @@ class Bits(_Ordered):
     def __hash__(self) -> int:
         return hash(_rational_part(self))
 
-    def _compare(self, other: "Bits | Ratio") -> int:
-        return -other._compare(self) if isinstance(other, Ratio) else sign((self - other).terms)
-
 
 @frozen(eq=False, repr=False)
-class Ratio(_Ordered):
+class Ratio(_Logarithmic):
     """One `Bits` over another that is positive. Make one by dividing."""
 
     numerator: Bits
     denominator: Bits
 
-    def __add__(self, other: Rational) -> "Ratio":
-        if not isinstance(other, int | Fraction):
-            return NotImplemented
-        return Ratio(self.numerator + self.denominator * other, self.denominator)
+    def _polynomials(self) -> tuple[Polynomial, Polynomial]:
+        return ((self.numerator.terms,),), ((self.denominator.terms,),)
 
-    def __sub__(self, other: Rational) -> "Ratio":
-        return self + -other
+    @overload
+    def __add__(self, other: Fraction | float) -> "Ratio": ...
+    @overload
+    def __add__(self, other: Exact) -> Exact: ...
+    def __add__(self, other: Real | float) -> Exact:
+        if (term := _rational(other)) is None:
+            return super().__add__(other)
+        return Ratio(self.numerator + self.denominator * term, self.denominator)
 
-    def __mul__(self, factor: Rational) -> "Ratio":
+    @overload
+    def __sub__(self, other: Fraction | float) -> "Ratio": ...
+    @overload
+    def __sub__(self, other: Exact) -> Exact: ...
+    def __sub__(self, other: Real | float) -> Exact:
+        return super().__sub__(other)
+
+    @overload
+    def __mul__(self, other: Fraction | float) -> "Ratio": ...
+    @overload
+    def __mul__(self, other: Exact) -> Exact: ...
+    def __mul__(self, other: Real | float) -> Exact:
+        if (factor := _rational(other)) is None:
+            return super().__mul__(other)
         return Ratio(self.numerator * factor, self.denominator)
 
-    def __truediv__(self, divisor: Rational) -> "Ratio":
-        return self * Fraction(1, divisor)
-
-    def __float__(self) -> float:
-        return float(value_of(self.numerator.terms) / value_of(self.denominator.terms))
+    @overload
+    def __truediv__(self, other: Fraction | float) -> "Ratio": ...
+    @overload
+    def __truediv__(self, other: Exact) -> Exact: ...
+    def __truediv__(self, other: Real | float) -> Exact:
+        return super().__truediv__(other)
 
     def __hash__(self) -> int:
         if below := _rational_part(self.denominator):
             return hash(Fraction(_rational_part(self.numerator), below))
         top, bottom = coordinates(self.numerator.terms, self.denominator.terms)
-        quotient = next(Fraction(t, b) for t, b in zip(top, bottom, strict=True) if b)
-        return hash(quotient) if self == quotient else 0
-
-    def _compare(self, other: "Bits | Ratio") -> int:
-        that = other if isinstance(other, Ratio) else Ratio(other, log2(2))
-        return cross_sign(
-            self.numerator.terms,
-            that.denominator.terms,
-            that.numerator.terms,
-            self.denominator.terms,
-        )
+        rational = next(Fraction(t, b) for t, b in zip(top, bottom, strict=True) if b)
+        return hash(rational) if self == rational else 0
 
 
-def log2(q: Rational) -> Bits:
-    """The exact base-2 logarithm of a positive rational.
+@frozen(eq=False, repr=False)
+class Formula(_Logarithmic):
+    """Any other result of arithmetic on logarithms. It has no normal form, and so no hash."""
+
+    above: Polynomial
+    below: Polynomial
+
+    def _polynomials(self) -> tuple[Polynomial, Polynomial]:
+        return self.above, self.below
+
+
+def log2(q: Fraction | float) -> Bits:
+    """The exact base-2 logarithm of a positive number.
 
     >>> log2(Fraction(1, 4)) == -2
     True
     """
-    if q <= 0:
-        raise ValueError("the logarithm needs a positive number")
-    return Bits(((1, q),))
+    if (number := _rational(q)) is None or number <= 0:
+        raise PurityError("the logarithm needs a positive number")
+    return Bits(((1, number),))
 
 
-def _bits(number: Bits | Rational) -> Bits:
-    return number if isinstance(number, Bits) else Bits(((number, 2),))
+def _rational(value: object) -> Rational | None:
+    return None if isinstance(number := as_real(value), Exact) else number
+
+
+def _operand(value: object) -> _Logarithmic | None:
+    if isinstance(value, _Logarithmic):
+        return value
+    return None if (number := _rational(value)) is None else Bits(((number, 2),))
+
+
+def _direction(divisor: _Logarithmic) -> int:
+    order = sign(divisor.terms) if isinstance(divisor, Bits) else divisor._against(0)
+    if not order:
+        raise ZeroDivisionError("division by zero bits")
+    return int(order)
+
+
+def _times(a: Polynomial, b: Polynomial) -> Polynomial:
+    return tuple(p + q for p in a for q in b)
 
 
 def _rational_part(bits: Bits) -> Rational:

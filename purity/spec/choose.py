@@ -1,141 +1,191 @@
-"""Choosing a split: each attribute bids with its best test, and the best bid wins."""
+"""Which splits may win at a node. This is the only statement of it.
 
-from collections.abc import Callable, Sequence
-from functools import reduce
-from operator import add
-from typing import NamedTuple
+Each attribute sends its best test to compete, and of the competitors that pass the guard the
+best wins. Every step can tie. `fit` takes the first outcome, `audit` asks whether a split is
+among them, and `explain`, `best_splits` and the conformance vectors list them.
+"""
 
-from purity.spec import peers
-from purity.spec.numbers import Rational, Real, exceeds, first_best
-from purity.spec.recipe import Recipe
-from purity.spec.rows import Candidate, Offer, Rows
-from purity.spec.tally import weight_of
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import product
+from typing import TypeAlias
 
+from toolz import concat
 
-class Bid(NamedTuple):
-    """An attribute's test, its gain, and the score on which it competes."""
+from purity.spec.errors import PurityError
+from purity.spec.numbers import Rational, Real
+from purity.spec.parts.choosing import Competitor
+from purity.spec.parts.stops import Reason
+from purity.spec.rows import Candidate, Candidates, Site
+from purity.spec.ties import all_best, exceeds, first_best
 
-    attribute: int
-    candidate: Candidate
-    gain: Real
-    score: Real
+Outcome: TypeAlias = Competitor | Reason  # a split to make, or why the node is a leaf
 
-
-def cut_score(recipe: Recipe) -> Callable[[Candidate], Real]:
-    """What ranks the tests of one attribute: the criterion, or by choice the gain.
-
-    >>> outlook = choose(rows_of(weather, purity.C45), [0]).candidate
-    >>> cut_score(purity.C45)(outlook), cut_score(purity.J48)(outlook)
-    (<Ratio 0.156428>, <Bits 0.246750>)
-    """
-    if recipe.criterion == "gain-ratio" and not recipe.cut_by_gain:
-        return lambda candidate: candidate.gain / candidate.split_information
-    return lambda candidate: candidate.gain
+EVERY_TIE = 2**62
+MAX_COMBINATIONS = 4096
 
 
-def is_penalised(offer: Offer, rows: Rows) -> bool:
-    """Whether the attribute pays J48's price for choosing among cuts."""
-    return (
-        rows.problem.recipe.cut_penalty
-        and rows.problem.schema.attributes[offer.attribute].kind != "categorical"
-    )
+class TooManyTies(PurityError):
+    """Whether a split may win was not settled. It is an error, so that none takes it for a no."""
 
 
-def bid_of(candidate: Candidate, offer: Offer, rows: Rows) -> Bid | None:
-    """The bid that a test makes, or None if a penalty leaves it no gain."""
-    recipe, gain = rows.problem.recipe, candidate.gain
-    if is_penalised(offer, rows):
-        gain -= peers.cut_penalty(offer.number, weight_of(rows.tally))
-        if not exceeds(gain, 0, rows.margins.score):
-            return None
-    elif recipe.tolerance and gain < recipe.tolerance:
-        known = weight_of(rows.tally) - candidate.split.missing
-        gain = gain * 0 if gain * known < recipe.tolerance else gain
-    score = gain / candidate.split_information if recipe.criterion == "gain-ratio" else gain
-    return Bid(offer.attribute, candidate, gain, score)
+class Contest:
+    """The candidates at a node. With an `allowance`, scores that differ by less count as tied.
 
-
-def best_bid(offer: Offer, rows: Rows) -> Bid | None:
-    """The attribute's bid, with its first test of greatest score.
-
-    >>> rows = rows_of(melon, purity.ID3)
-    >>> best_bid(rows.offers([0])[0], rows).gain == Fraction(4, 7)
-    True
-    """
-    candidates, margin = offer.candidates, rows.margins.score
-    if is_penalised(offer, rows):
-        candidates = [candidate for candidate in candidates if exceeds(candidate.gain, 0, margin)]
-    if not candidates:
-        return None
-    return bid_of(first_best(candidates, cut_score(rows.problem.recipe), margin), offer, rows)
-
-
-def mean_gain(bids: Sequence[Bid], rows: Rows) -> Real | None:
-    """The gain that C4.5's guard asks for: the mean over the attributes that offer a split.
-
-    >>> rows = rows_of(melon, purity.C45)
-    >>> mean_gain(bids_of(rows.offers([0, 1]), rows), rows)  # of 0.571429 and 0.215682
-    <Bits 0.393555>
-    """
-    problem = rows.problem
-    lenient = problem.recipe.lenient_guard
-    left_out = (
-        peers.many_valued(problem.schema.attributes, problem.size) if lenient else frozenset()
-    )
-    gains = [bid.gain for bid in bids if bid.attribute not in left_out]
-    if not gains:
-        return None
-    mean: Real = reduce(add, gains) / len(gains)
-    return mean - peers.LENIENCE if lenient else mean
-
-
-def reaches_mean(bid: Bid, mean: Real | None, rows: Rows, allowance: Rational = 0) -> bool:
-    """The guard: gain ≥ mean gain. Without it the ratio favours lopsided splits.
-
-    >>> rows = rows_of(melon, purity.C45)
-    >>> reaches_mean(choose(rows, [0]), Fraction(4, 7), rows)
-    True
-    """
-    slack = rows.margins.score - rows.problem.recipe.tolerance  # J48 compares this one bare
-    return mean is not None and not exceeds(mean, bid.gain, slack + allowance)
-
-
-def contenders(bids: Sequence[Bid], rows: Rows) -> Sequence[Bid]:
-    """The bids that may win.
-
-    >>> rows = rows_of(weather, purity.C45)
-    >>> [bid.attribute for bid in contenders(bids_of(rows.offers(range(4)), rows), rows)]
-    [0, 2]
-    """
-    recipe = rows.problem.recipe
-    if recipe.average_gain_guard:
-        mean = mean_gain(bids, rows)
-        bids = [bid for bid in bids if reaches_mean(bid, mean, rows)]
-    if recipe.stop_at_zero_gain:
-        bids = [bid for bid in bids if exceeds(bid.score, 0, rows.margins.score)]
-    return bids
-
-
-def bids_of(offers: Sequence[Offer], rows: Rows) -> list[Bid]:
-    """A bid from each attribute that has one."""
-    return [bid for offer in offers if (bid := best_bid(offer, rows))]
-
-
-def winner(bids: Sequence[Bid], rows: Rows) -> Bid | None:
-    """The first contender of greatest score.
-
-    >>> rows = rows_of(weather, purity.C45)
-    >>> winner(bids_of(rows.offers(range(4)), rows), rows).score
+    >>> contest = contest_at(site_of(weather, purity.C45))
+    >>> [c.attribute for c in contest.competitors], [c.attribute for c in contest.contenders()]
+    ([0, 1, 2, 3], [0, 2])
+    >>> contest.preferred.score
     <Ratio 0.156428>
     """
-    allowed = contenders(bids, rows)
-    return first_best(allowed, lambda bid: bid.score, rows.margins.score) if allowed else None
+
+    def __init__(
+        self, site: Site, candidates: Iterable[Candidates], allowance: Rational = 0
+    ) -> None:
+        self.site, self.rows, self.allowance = site, site.rows, allowance
+        self.choice = site.rows.problem.learner.choice
+        self.candidates = {among.attribute: among for among in candidates}
+        self.margin = self.rows.margins.score + allowance if allowance else self.rows.margins.score
+
+    def rank(self, candidate: Candidate) -> Real:
+        """What a test is worth beside the others of its attribute."""
+        return self.choice.rank(candidate.gain, candidate)
+
+    def scored(self, candidate: Candidate, among: Candidates) -> Competitor:
+        """A test, with the gain and the score on which it would compete."""
+        gain = self.choice.charge.net_gain(candidate, among, self.rows)
+        return Competitor(among.attribute, candidate, gain, self.choice.score(gain, candidate))
+
+    def entered(self, candidates: Iterable[Candidate], among: Candidates) -> list[Competitor]:
+        """Those of some tests that can compete."""
+        scored = (self.scored(candidate, among) for candidate in candidates)
+        return [c for c in scored if self.choice.charge.allows(c.gain, c.attribute, self.rows)]
+
+    def veto(self, gain: Real) -> Reason | None:
+        """Why a winner of this gain would not be split on."""
+        reasons = (veto(gain, self.site) for veto in self.rows.problem.learner.vetoes)
+        return next(filter(None, reasons), None)
+
+    def _above_floor(self, competitor: Competitor, margin: Rational) -> bool:
+        return self.choice.floor is None or exceeds(competitor.score, self.choice.floor, margin)
+
+    # The learner's own way of breaking ties: the first always wins.
+
+    @cached_property
+    def competitors(self) -> list[Competitor]:
+        """Each attribute's first best test."""
+        found, allows = [], self.choice.charge.allows
+        for among in self.candidates.values():
+            if kept := [c for c in among.kept if allows(c.gain, among.attribute, self.rows)]:
+                found += self.entered([first_best(kept, self.rank, self.rows.margins.score)], among)
+        return found
+
+    def contenders(self) -> list[Competitor]:
+        """The competitors that pass the guard and the floor."""
+        found = self.competitors
+        if guard := self.choice.guard:
+            bar = guard.bar(found, self.rows)
+            found = [c for c in found if guard.passes(c, bar, self.rows)]
+        return [c for c in found if self._above_floor(c, self.rows.margins.score)]
+
+    @cached_property
+    def preferred(self) -> Competitor | None:
+        """The first contender of greatest score."""
+        found = self.contenders()
+        return first_best(found, lambda c: c.score, self.rows.margins.score) if found else None
+
+    # Every way of breaking ties.
+
+    @cached_property
+    def tied(self) -> dict[int, list[Competitor]]:
+        """For each attribute, all the tests that it might send."""
+        found = {
+            attribute: self.entered(all_best(among.kept, self.rank, self.margin), among)
+            for attribute, among in self.candidates.items()
+        }
+        return {attribute: tests for attribute, tests in found.items() if tests}
+
+    def better_test(self, competitor: Competitor) -> Candidate | None:
+        """A test of the same attribute that beats this one."""
+        own, among = competitor.candidate, self.candidates.get(competitor.attribute)
+        rivals = (c for c in among.kept if c is not own) if among else ()
+        return next((c for c in rivals if exceeds(self.rank(c), self.rank(own), self.margin)), None)
+
+    def _beats(self, rival: Competitor, own: Competitor) -> bool:
+        return rival.candidate is not own.candidate and exceeds(rival.score, own.score, self.margin)
+
+    def _kinds(self, tied: Sequence[Competitor], own: Competitor) -> list[tuple[Competitor, bool]]:
+        """One rival of each kind: what matters is its gain, and whether it beats ours."""
+        kinds: list[tuple[Competitor, bool]] = []
+        for rival in tied:
+            beats = self._beats(rival, own)
+            if not any(beats == b and rival.gain == other.gain for other, b in kinds):
+                kinds.append((rival, beats))
+        return kinds
+
+    def may_win(self, own: Competitor) -> bool:
+        """Whether this test wins for some choice of the other attributes' competitors.
+
+        An attribute's tests can tie on the ratio and differ in gain. Which of them a loser
+        sends moves the mean gain, so under the guard each combination is tried.
+        """
+        if not self._above_floor(own, self.rows.margins.score) or self.better_test(own):
+            return False
+        others = [tied for attribute, tied in self.tied.items() if attribute != own.attribute]
+        if (guard := self.choice.guard) is None:
+            return not any(all(self._beats(rival, own) for rival in tied) for tied in others)
+        for tried, rivals in enumerate(product(*(self._kinds(tied, own) for tied in others))):
+            if tried == MAX_COMBINATIONS:
+                raise TooManyTies(f"tied tests move the mean gain in more than {tried:,} ways")
+            bar = guard.bar([own, *(rival for rival, _ in rivals)], self.rows)
+            if guard.passes(own, bar, self.rows, self.allowance) and not any(
+                beats and guard.passes(rival, bar, self.rows, -self.allowance)
+                for rival, beats in rivals
+            ):
+                return True
+        return False
+
+    def may_split(self, competitor: Competitor) -> bool:
+        """Whether the test may win, and is not vetoed."""
+        gain = competitor.gain + self.allowance if self.allowance else competitor.gain
+        return not self.veto(gain) and self.may_win(competitor)
+
+    def may_stop(self) -> Reason | None:
+        """Why the node may be a leaf, if some way of breaking ties leaves no split to make."""
+        if self.preferred is None or not self._above_floor(self.preferred, self.margin):
+            return "no split"
+        tests = concat(self.tied.values()) if self.rows.problem.learner.vetoes else ()
+        vetoed = ((self.veto(c.gain - self.allowance), c) for c in tests)
+        return next((reason for reason, c in vetoed if reason and self.may_win(c)), None)
+
+    def outcomes(self) -> Iterator[Outcome]:
+        """All that may happen here, each worked out only on need. The preferred comes first."""
+        best = self.preferred
+        first = "no split" if best is None else self.veto(best.gain) or best
+        yield first
+        made = first.candidate if isinstance(first, Competitor) else None
+        yield from (
+            c for c in concat(self.tied.values()) if c.candidate is not made and self.may_split(c)
+        )
+        if made and (reason := self.may_stop()):
+            yield reason
+
+    def winners(self) -> Iterator[Competitor]:
+        """The outcomes that are splits."""
+        return (outcome for outcome in self.outcomes() if isinstance(outcome, Competitor))
 
 
-def choose(rows: Rows, attributes: Sequence[int]) -> Bid | None:
-    """The best split on one of these attributes, if any offers one.
+def contest_at(
+    site: Site,
+    allowance: Rational = 0,
+    ties: int = EVERY_TIE,
+    attributes: Sequence[int] | None = None,
+) -> Contest:
+    """The contest among some attributes, or all. It need know only so many of any splits that tie.
 
-    >>> choose(rows_of(weather, purity.ID3), range(4)).gain
-    <Bits 0.246750>
+    >>> contest_at(site_of(melon, purity.ID3)).preferred.gain == Fraction(4, 7)
+    True
     """
-    return winner(bids_of(rows.offers(attributes), rows), rows)
+    rows, within = site.rows, float(min(allowance, 10**300)) * (1 + 2.0**-40)
+    among = rows.problem.attributes if attributes is None else attributes
+    return Contest(site, rows.candidates(among, ties, within), allowance)

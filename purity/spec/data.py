@@ -6,14 +6,16 @@ A *cell* is an exact number, the position of a level in its attribute, or None i
 import math
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from itertools import repeat
 from sys import float_info
-from typing import Literal, TypeAlias
+from typing import Literal, SupportsIndex, TypeAlias, cast, overload
 
 from attrs import field, frozen
 
-from purity.spec.numbers import Rational, exact
+from purity.spec.errors import PurityError
+from purity.spec.numbers import Rational, exact, native
 
 Label: TypeAlias = str | bool | int | float | Fraction
 Cell: TypeAlias = Rational | None
@@ -63,6 +65,15 @@ class Column:
         """The cell that a key stands for."""
         return self.numbers[int(key)] if self.numbers else exact(key)
 
+    def cell_at(self, row: int) -> Cell:
+        """The cell of one row."""
+        return None if math.isnan(key := self.keys[row]) else self.cell(key)
+
+    def value(self, row: int) -> Label | None:
+        """A row's level or number, as a user would give it."""
+        cell = self.cell_at(row)
+        return self.labels[int(cell)] if self.labels and cell is not None else cell
+
     def cells(self) -> list[Cell]:
         """The cell of each row."""
         known = {key: self.cell(key) for key in set(self.keys) if not math.isnan(key)}
@@ -87,13 +98,61 @@ class Column:
 def pack(
     keys: Iterable[float], numbers: Iterable[Rational] = (), labels: Iterable[Label] = ()
 ) -> Column:
-    """A column from its keys."""
+    """A column from its keys.
+
+    >>> pack([1, 0], labels="ab").cells()
+    [1, 0]
+    """
     return Column(array("d", keys).tobytes(), tuple(numbers), tuple(labels))
+
+
+@frozen(eq=False)
+class KeyedCells(Sequence[Rational]):
+    """Some cells of a column, each made from its key only when it is looked at."""
+
+    column: Column
+    keys: Sequence[float]
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @overload
+    def __getitem__(self, at: int) -> Rational: ...
+    @overload
+    def __getitem__(self, at: slice) -> Sequence[Rational]: ...
+    def __getitem__(self, at: int | slice) -> Rational | Sequence[Rational]:
+        if isinstance(at, slice):
+            return KeyedCells(self.column, self.keys[at])
+        return self.column.cell(float(self.keys[at]))
+
+
+@frozen(eq=False, repr=False)
+class Row(Mapping[str, Label | None]):
+    """A row's values by column name, the target's last, with None for missing; and its weight."""
+
+    _values: Mapping[str, Label | None]
+    weight: Rational
+
+    def __getitem__(self, name: str) -> Label | None:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __repr__(self) -> str:
+        return f"Row({self._values!r}, weight={self.weight!r})"
 
 
 @frozen
 class Dataset:
-    """A table to learn from. Rows of weight 0 or of unknown class are kept, but not learnt."""
+    """A table to learn from. Rows of weight 0 or of unknown class are kept, but not learnt.
+
+    >>> melon.weight, list(melon.take([4]))
+    (7, [Row({'colour': 'pale', 'texture': None, 'ripe': 'no'}, weight=1)])
+    """
 
     schema: Schema
     columns: tuple[Column, ...] = field(repr=False)
@@ -102,3 +161,35 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.target.keys)
+
+    def __iter__(self) -> Iterator[Row]:
+        names = [*(attribute.name for attribute in self.schema.attributes), self.schema.target]
+        columns = [*self.columns, self.target]
+        for row, weight in enumerate(self._weights()):
+            values = (column.value(row) for column in columns)
+            yield Row(dict(zip(names, values, strict=True)), weight)
+
+    @property
+    def weight(self) -> Rational:
+        """|D|: the weight of the rows whose target is known."""
+        pairs = zip(self._weights(), self.target.keys, strict=True)
+        return sum(weight for weight, key in pairs if not math.isnan(key))
+
+    def take(self, rows: Iterable[SupportsIndex]) -> "Dataset":
+        """The rows at these positions, under the same schema. One may be taken more than once."""
+        at = [native(row) for row in rows] if isinstance(rows, Iterable) else [None]
+        allowed = range(-len(self), len(self))
+        for row in (row for row in at if type(row) is not int or row not in allowed):
+            raise PurityError(f"take needs positions from 0 to {len(self) - 1:,}, not {row!r}")
+
+        def some(column: Column) -> Column:
+            keys = map(column.keys.__getitem__, cast("list[int]", at))
+            return pack(keys, column.numbers, column.labels)
+
+        weights = None if self.weights is None else some(self.weights)
+        return Dataset(self.schema, tuple(map(some, self.columns)), some(self.target), weights)
+
+    def _weights(self) -> Iterable[Rational]:
+        if self.weights is None:
+            return repeat(1, len(self))
+        return map(self.weights.cell, self.weights.keys)

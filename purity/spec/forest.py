@@ -5,21 +5,23 @@ same in every version. Each tree has a stream of its own, so trees can grow in a
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from random import Random
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from purity.spec.data import Cell, Schema
+from purity.spec.history import Sampled
 from purity.spec.numbers import Rational
 from purity.spec.predict import mixture
+from purity.spec.records import Saved, shown
 from purity.spec.tally import Tally, pool
 from purity.spec.tree import Tree
 
 
-@frozen
-class Forest:
+@frozen(getstate_setstate=False)
+class Forest(Saved):
     """Trees that vote. The out-of-bag error is None if every tree saw every row."""
 
     trees: tuple[Tree, ...] = field(repr=lambda trees: f"<{len(trees)} trees>")
@@ -31,6 +33,22 @@ class Forest:
     def schema(self) -> Schema:
         """The schema that the trees share."""
         return self.trees[0].schema
+
+    def __str__(self) -> str:
+        return shown(self)
+
+    def __getstate__(self) -> dict[str, object]:
+        return super().__getstate__() | {"has_histories": True}
+
+    def __setstate__(self, state: Mapping[str, object]) -> None:
+        super().__setstate__(state)
+        if "has_histories" not in state:  # the first release's trees did not say whose they were
+            trees = (evolve(tree, history=(self.sample(i),)) for i, tree in enumerate(self.trees))
+            object.__setattr__(self, "trees", tuple(trees))
+
+    def sample(self, number: int) -> Sampled:
+        """How the tree of that number was drawn."""
+        return Sampled(self.seed, number, self.attributes_per_node)
 
 
 def stream(seed: int, purpose: object) -> Random:

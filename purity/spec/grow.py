@@ -1,107 +1,84 @@
-"""The one grower: top-down induction of a decision tree."""
+"""The one grower: top-down induction of a decision tree, by whatever parts the learner has."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
-from attrs import evolve
+from attrs import frozen
 
-from purity.spec import peers
-from purity.spec.choose import Bid, choose
+from purity.spec.choose import Outcome, contest_at
 from purity.spec.numbers import Rational
-from purity.spec.problem import label_of
-from purity.spec.rows import Rows
-from purity.spec.splits import Split
-from purity.spec.stopping import Stop, gains_enough, stop_before_search
-from purity.spec.surrogates import best_surrogates, fallback_sides
-from purity.spec.tally import weight_of
-from purity.spec.tree import Fork, Leaf, Node, Tree, unfold
+from purity.spec.parts.choosing import Competitor
+from purity.spec.parts.labels import majority
+from purity.spec.parts.stops import stop_at
+from purity.spec.rows import Rows, Site
+from purity.spec.tree import Fork, Leaf, Node, Tree
+from purity.spec.walks import unfold
 
 # The sets of attributes to try at a node, in turn, until one offers a split.
 Draw: TypeAlias = Callable[[], Iterable[Sequence[int]]]
 
 
-class Bud(NamedTuple):
-    """A node that is still to be grown."""
+@frozen(eq=False)
+class Step:
+    """A node as it was grown, with the competitor that won or the reason to stop."""
 
-    rows: Rows
-    depth: int = 0
-    parent_label: Rational = 0
-
-
-class Step(NamedTuple):
-    """A node as it was grown, with its reason: the winning bid, or why it stopped."""
-
-    bud: Bud
+    site: Site
     node: Node
-    reason: Bid | Stop
+    outcome: Outcome
 
 
-def label_at(bud: Bud) -> Rational:
+def label_at(site: Site) -> Rational:
     """The majority class or the mean. A branch with no rows takes its parent's.
 
-    >>> label_at(Bud(rows_of(weather, purity.ID3)))  # the second class, "yes"
+    >>> label_at(site_of(weather, purity.ID3))  # the second class, "yes"
     1
     """
-    rows = bud.rows
-    return (
-        label_of(rows.tally, rows.problem.classes, rows.margins.weight)
-        if rows.count
-        else bud.parent_label
-    )
+    rows = site.rows
+    if not rows.count:
+        return site.parent_label
+    return majority(rows.tally, rows.problem.classes, rows.margins.weight)
 
 
-def decide(bud: Bud, root_weight: Rational, draw: Draw | None = None) -> Bid | Stop:
+def decide(site: Site, draw: Draw | None = None) -> Outcome:
     """The split to make here, or the reason to make none.
 
-    >>> decide(Bud(rows_of(weather, evolve(purity.ID3, min_gain=0.3))), root_weight=14)
+    >>> decide(site_of(weather, evolve(purity.ID3, min_gain=0.3)))
     'min_gain'
     """
-    rows = bud.rows
-    if stop := stop_before_search(rows, bud.depth):
-        return stop
-    for attributes in draw() if draw else [rows.problem.attributes]:
-        if bid := choose(rows, attributes):
-            return bid if gains_enough(bid.gain, rows, root_weight) else "min_gain"
+    if reason := stop_at(site):
+        return reason
+    for attributes in draw() if draw else [site.rows.problem.attributes]:
+        outcome = next(contest_at(site, ties=1, attributes=attributes).outcomes())
+        if outcome != "no split":
+            return outcome
     return "no split"
 
 
-def fork_for(split: Split, rows: Rows, label: Rational) -> Fork:
-    """The node that makes a split, with its rule for rows whose value is unknown.
+def branch_out(fork: Fork, site: Site) -> tuple[Fork, list[Site]]:
+    """The finished fork, and the site of each of its branches.
 
-    >>> rows = rows_of(melon, purity.CART)
-    >>> fork_for(rows.splits(1)[0], rows, label=0).fallback  # "clear" is the heavier side
-    0
-    """
-    recipe, margin = rows.problem.recipe, rows.margins.weight
-    match recipe.missing:
-        case "fractional":
-            return Fork(rows.tally, label, split.test)
-        case "surrogates":
-            stand_ins = rows.stand_ins(split) if recipe.max_surrogates else []
-            surrogates = best_surrogates(stand_ins, split, recipe.max_surrogates, margin)
-            return Fork(
-                rows.tally, label, split.test, surrogates, fallback_sides(split, recipe, margin)[0]
-            )
-        case "better-side":
-            side = split.missing_side
-            if side is None:
-                side = peers.side_with_more_rows([part.rows for part in split.branches])
-            return Fork(rows.tally, label, split.test, (), 1 if side is None else side)
-
-
-def branch_out(fork: Fork, bud: Bud) -> tuple[Fork, list[Bud]]:
-    """The finished fork, and a bud for each of its branches.
-
-    >>> rows = rows_of(melon, purity.ID3)
-    >>> _, buds = branch_out(fork_for(rows.splits(1)[0], rows, label=0), Bud(rows))
-    >>> [sum(bud.rows.tally) for bud in buds]  # 4 + 2/3, and 2 + 1/3
+    >>> _, below = branch_out(Fork((4, 3), 0, purity.Multiway(1, 2)), site_of(melon, purity.ID3))
+    >>> [sum(site.rows.tally) for site in below]  # 4 + 2/3, and 2 + 1/3
     [Fraction(14, 3), Fraction(7, 3)]
     """
-    children = bud.rows.partition(fork)
-    if peers.is_cautious(bud.rows.problem.recipe):
-        side = peers.side_with_more_rows([child.count for child in children])
-        fork = evolve(fork, fallback="stay" if side is None else side)
-    return fork, [Bud(child, bud.depth + 1, fork.label) for child in children]
+    children = site.rows.partition(fork)
+    grown = site.rows.problem.learner.missing.grown(fork, children)
+    return grown, [site.below(rows, fork.label) for rows in children]
+
+
+def step_at(site: Site, draw: Draw | None = None) -> tuple[Step, Sequence[Site]]:
+    """One node, and the sites below it.
+
+    >>> step, below = step_at(site_of(weather, purity.ID3))
+    >>> step.node.test, len(below)
+    (Multiway(attribute=0, levels=3), 3)
+    """
+    rows, outcome, label = site.rows, decide(site, draw), label_at(site)
+    if not isinstance(outcome, Competitor):
+        return Step(site, Leaf(rows.tally, label), outcome), ()
+    fork = rows.problem.learner.missing.fork(outcome.candidate.split, rows, label)
+    fork, below = branch_out(fork, site)
+    return Step(site, fork, outcome), below
 
 
 def steps(root: Rows, draw: Draw | None = None) -> Iterator[Step]:
@@ -110,28 +87,16 @@ def steps(root: Rows, draw: Draw | None = None) -> Iterator[Step]:
     >>> [step.node.tally for step in steps(rows_of(weather, purity.ID3))][:5]
     [(5, 9), (3, 2), (3, 0), (0, 2), (0, 4)]
     """
-    root_weight = weight_of(root.tally)
-
-    def expand(bud: Bud) -> tuple[Step, Sequence[Bud]]:
-        reason = decide(bud, root_weight, draw)
-        if not isinstance(reason, Bid):
-            return Step(bud, Leaf(bud.rows.tally, label_at(bud)), reason), ()
-        fork, buds = branch_out(fork_for(reason.candidate.split, bud.rows, label_at(bud)), bud)
-        return Step(bud, fork, reason), buds
-
-    return unfold(expand, Bud(root))
+    return unfold(lambda site: step_at(site, draw), Site(root))
 
 
 def assemble(root: Rows, grown: Iterable[Step]) -> Tree:
-    """The tree that these steps grew."""
-    nodes, rounded = zip(*((step.node, step.bud.rows.rounded) for step in grown), strict=True)
-    return Tree(root.problem.schema, root.problem.recipe, nodes, any(rounded))
+    """The tree that these steps grew.
 
-
-def grow(root: Rows) -> Tree:
-    """The unpruned tree.
-
-    >>> grow(rows_of(weather, purity.ID3)).leaves
-    5
+    >>> rows = rows_of(weather, purity.ID3)
+    >>> assemble(rows, steps(rows)).depth
+    2
     """
-    return assemble(root, steps(root))
+    nodes, rounded = zip(*((step.node, step.site.rows.rounded) for step in grown), strict=True)
+    learner = root.problem.learner
+    return Tree(root.problem.schema, learner.base, nodes, any(rounded), history=learner.history)

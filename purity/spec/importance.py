@@ -1,22 +1,21 @@
 """How much each attribute does to purify the training rows."""
 
+from collections.abc import Callable
+
 from purity.spec.numbers import Real
-from purity.spec.problem import impurity_of
-from purity.spec.tally import weight_of
+from purity.spec.tally import Tally, weight_of
 from purity.spec.tree import Fork, Tree
 
 
-def impurity_removed(tree: Tree) -> list[Real]:
+def impurity_removed(tree: Tree, impurity_of: Callable[[Tally], Real]) -> list[Real]:
     """For each attribute, Σ over its tests of |D_v| · (I(D) − I(D_v)), summed over branches.
 
     When every row reaches a child, that is |D| · I(D) − Σ |D_v| · I(D_v).
 
-    >>> [round(float(r), 3) for r in impurity_removed(purity.fit(weather, purity.ID3))]
+    >>> [round(float(r), 3) for r in impurity_removed(purity.fit(weather), purity.entropy)]
     [3.454, 0.0, 4.855, 4.855]
     """
-    impurities: list[Real] = [
-        impurity_of(n.tally, tree.recipe) if any(n.tally) else 0 for n in tree.nodes
-    ]
+    impurities: list[Real] = [impurity_of(n.tally) if any(n.tally) else 0 for n in tree.nodes]
     removed: list[Real] = [0] * len(tree.schema.attributes)
     for node, impurity, children in zip(tree.nodes, impurities, tree.children, strict=True):
         if isinstance(node, Fork):

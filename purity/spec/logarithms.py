@@ -6,13 +6,14 @@ A *form* is Σ c · log2 q over rational c and q. Its sign is sought in three st
 2. test it for 0 symbolically: logarithms of coprime integers are linearly independent;
 3. it is not 0, so raise the precision until the sign shows.
 
-Gain ratios are compared by the sign of a·d − c·b for four forms. That step 3 ends for
-those rests on the unproved four exponentials conjecture, so precision has a cap.
+Quotients are compared cross-multiplied, as *polynomials*: sums of products of forms. That
+step 3 ends for those rests on Schanuel's conjecture (for two gain ratios, only on the four
+exponentials conjecture). Neither is proved, so precision has a cap.
 """
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import lru_cache
@@ -24,7 +25,8 @@ from purity.spec.numbers import Rational, decimals, to_decimal
 
 N = TypeVar("N", float, Fraction)
 Form: TypeAlias = tuple[tuple[Rational, Rational], ...]  # (c, q) pairs
-Estimate: TypeAlias = tuple[Fraction, Fraction]  # a value, and a bound on its error
+Polynomial: TypeAlias = tuple[tuple[Form, ...], ...]
+Approximation: TypeAlias = tuple[Fraction, Fraction]  # a value, and a bound on its error
 
 PRECISIONS = (50, 100, 200, 400, 800, 1600, 3200, 6400)  # decimal digits
 
@@ -114,7 +116,7 @@ def _ln(q: Rational, digits: int) -> Decimal:
     return decimals(digits).ln(to_decimal(q, digits))
 
 
-def in_digits(form: Form, digits: int) -> Estimate:
+def in_digits(form: Form, digits: int) -> Approximation:
     """The value from logarithms of so many digits, and a bound on its error.
 
     >>> value, error = in_digits(((1, 8),), 50)
@@ -129,9 +131,13 @@ def in_digits(form: Form, digits: int) -> Estimate:
 
 
 def refinements(
-    estimate: Callable[[int], Estimate], is_zero: Callable[[], bool]
-) -> Iterator[Estimate]:
-    """Ever closer estimates of a number, each of which excludes 0 or is exactly 0."""
+    estimate: Callable[[int], Approximation], is_zero: Callable[[], bool]
+) -> Iterator[Approximation]:
+    """Ever closer estimates of a number, each of which excludes 0 or is exactly 0.
+
+    >>> float(next(refinements(lambda digits: in_digits(((1, 8),), digits), lambda: False))[0])
+    3.0
+    """
     for digits in PRECISIONS:
         value, error = estimate(digits)
         if abs(value) > error:
@@ -141,7 +147,7 @@ def refinements(
     raise PurityError(f"two scores are unequal but agree to {PRECISIONS[-1]} digits")
 
 
-def _refinements_of(form: Form) -> Iterator[Estimate]:
+def _refinements_of(form: Form) -> Iterator[Approximation]:
     form = merged(form)
     return refinements(lambda digits: in_digits(form, digits), lambda: not any(*coordinates(form)))
 
@@ -160,49 +166,92 @@ def sign(form: Form) -> int:
     return _signum(value if abs(value) > error else next(_refinements_of(form))[0])
 
 
+def _precise(approximations: Iterator[Approximation]) -> Fraction:
+    return next(value for value, error in approximations if error * 10**25 <= abs(value))
+
+
 def value_of(form: Form) -> Fraction:
     """The value, to 25 significant digits or more.
 
     >>> float(value_of(((1, 3),)))
     1.584962500721156
     """
-    return next(value for value, error in _refinements_of(form) if error * 10**25 <= abs(value))
+    return _precise(_refinements_of(form))
 
 
-def products_equal(a: Form, d: Form, c: Form, b: Form) -> bool:
-    """Whether a·d and c·b are the same polynomial in the logarithms of a coprime basis.
+def _expanded(
+    polynomial: Polynomial, vectors: Mapping[Form, list[Rational]]
+) -> dict[object, Rational]:
+    """The coefficient of each product of the basis's logarithms."""
+    coefficients: defaultdict[object, Rational] = defaultdict(int)
+    for factors in polynomial:
+        terms: dict[tuple[int, ...], Rational] = {(): 1}
+        for form in factors:
+            longer: defaultdict[tuple[int, ...], Rational] = defaultdict(int)
+            for (logs, c), (b, d) in product(terms.items(), enumerate(vectors[form])):
+                if d:
+                    longer[tuple(sorted((*logs, b)))] += c * d
+            terms = longer
+        for logs, c in terms.items():
+            coefficients[logs] += c
+    return {logs: c for logs, c in coefficients.items() if c}
 
-    >>> products_equal(((1, 9),), ((1, 5),), ((1, 3),), ((1, 25),))
+
+def identical(left: Polynomial, right: Polynomial) -> bool:
+    """Whether two polynomials are the same one in the logarithms of a coprime basis.
+
+    >>> three, five, nine, twenty_five = (((1, n),) for n in (3, 5, 9, 25))
+    >>> identical(((nine, five),), ((three, twenty_five),))
     True
     """
-    p, q, r, s = coordinates(a, d, c, b)
-    return all(
-        p[i] * q[j] + p[j] * q[i] == r[i] * s[j] + r[j] * s[i]
-        for i, j in product(range(len(p)), repeat=2)
+    forms = list({form for factors in left + right for form in factors})
+    vectors = dict(zip(forms, coordinates(*forms), strict=True))
+    return _expanded(left, vectors) == _expanded(right, vectors)
+
+
+def _difference(
+    left: Polynomial, right: Polynomial, of: Callable[[Form], tuple[N, N]], roundoff: N, tiny: N
+) -> tuple[N, N]:
+    """left − right and a bound on its error, from those of each form."""
+    total = bound = tiny * 0
+    for direction, (first, *others) in [*((1, p) for p in left), *((-1, p) for p in right)]:
+        value, error = of(first)
+        for factor, doubt in map(of, others):
+            value, error = value * factor, abs(value) * doubt + abs(factor) * error + error * doubt
+            error += (error + abs(value)) * roundoff + tiny
+        total, bound = total + direction * value, bound + error
+        bound += (bound + abs(total)) * roundoff
+    return total, bound
+
+
+def _refinements_between(left: Polynomial, right: Polynomial) -> Iterator[Approximation]:
+    none = Fraction(0)
+    return refinements(
+        lambda digits: _difference(left, right, lambda f: in_digits(f, digits), none, none),
+        lambda: identical(left, right),
     )
 
 
-def cross_sign(a: Form, d: Form, c: Form, b: Form) -> int:
-    """The sign of a·d − c·b, which is that of a/b − c/d when b and d are positive.
+def difference_sign(left: Polynomial, right: Polynomial) -> int:
+    """The sign of left − right.
 
-    >>> cross_sign(((1, 3),), ((1, 5),), ((1, 2),), ((1, 7),))
+    >>> two, three, five, seven = (((1, n),) for n in (2, 3, 5, 7))
+    >>> difference_sign(((three, five),), ((two, seven),))
     1
     """
-    forms = (a, d, c, b)
-    value, error = _cross([in_doubles(form) for form in forms], 2.0**-50)
+    value, error = _difference(left, right, in_doubles, 2.0**-50, 1e-300)
     if abs(value) > error:
         return _signum(value)
-    forms = (merged(a), merged(d), merged(c), merged(b))
-    if {frozenset(form) for form in forms[:2]} == {frozenset(form) for form in forms[2:]}:
-        return 0
-    estimates = refinements(
-        lambda digits: _cross([in_digits(form, digits) for form in forms], Fraction(0)),
-        lambda: products_equal(*forms),
-    )
-    return _signum(next(estimates)[0])
+    left, right = (tuple(tuple(map(merged, factors)) for factors in p) for p in (left, right))
+    # Most ties are between scores that are written alike, which needs no logarithm to see.
+    first, second = ([Counter(map(frozenset, factors)) for factors in p] for p in (left, right))
+    return 0 if first == second else _signum(next(_refinements_between(left, right))[0])
 
 
-def _cross(factors: list[tuple[N, N]], roundoff: N) -> tuple[N, N]:
-    (a, da), (d, dd), (c, dc), (b, db) = factors
-    error = abs(a) * dd + abs(d) * da + da * dd + abs(c) * db + abs(b) * dc + dc * db
-    return a * d - c * b, error + (error + abs(a * d) + abs(c * b)) * roundoff
+def polynomial_value(polynomial: Polynomial) -> Fraction:
+    """The value, to 25 significant digits or more.
+
+    >>> round(float(polynomial_value(((((1, 3),), ((1, 4),)),))), 6)  # log2 3 · log2 4
+    3.169925
+    """
+    return _precise(_refinements_between(polynomial, ()))

@@ -1,32 +1,144 @@
-"""Exact numbers, and what it means for one to beat another.
+"""Exact numbers.
 
 Weights and cells are rationals. A float stands for the shortest decimal that prints
 it, so 0.1 is 1/10 whether it came from a file or from NumPy.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from abc import abstractmethod
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
-from functools import lru_cache
-from typing import Any, Protocol, TypeAlias, TypeVar
-
-T = TypeVar("T")
+from functools import lru_cache, reduce
+from numbers import Integral
+from operator import mul
+from typing import Any, Self, TypeAlias, cast
 
 Rational: TypeAlias = int | Fraction
 
 
-class Real(Protocol):
-    """A number whose comparisons are exact: a rational, a `Bits` or a `Ratio`."""
+class Exact:
+    """A real number that need not be rational, and whose comparisons are exact."""
 
-    def __add__(self, other: Any, /) -> "Real": ...
-    def __sub__(self, other: Any, /) -> "Real": ...
-    def __mul__(self, other: Any, /) -> "Real": ...
-    def __truediv__(self, other: Any, /) -> "Real": ...
-    def __lt__(self, other: Any, /) -> bool: ...
-    def __le__(self, other: Any, /) -> bool: ...
-    def __gt__(self, other: Any, /) -> bool: ...
-    def __ge__(self, other: Any, /) -> bool: ...
+    __slots__ = ()
+
+    @abstractmethod
     def __float__(self) -> float: ...
+    @abstractmethod
+    def __add__(self, other: "Real | float") -> "Exact": ...
+    @abstractmethod
+    def __mul__(self, other: "Real | float") -> "Exact": ...
+    @abstractmethod
+    def __truediv__(self, other: "Real | float") -> "Exact": ...
+    @abstractmethod
+    def __rtruediv__(self, other: "Real | float") -> "Exact": ...
+    @abstractmethod
+    def _against(self, other: object) -> float | None:
+        """A number with the sign of self − other, or None if that is no number."""
+
+    def worked_out(self) -> "Real":
+        """The value itself, where this stands in for one that is still to be computed."""
+        return self
+
+    def __radd__(self, other: Fraction | float) -> Self:
+        return cast("Self", self.__add__(other))
+
+    def __rmul__(self, other: Fraction | float) -> Self:
+        return cast("Self", self.__mul__(other))
+
+    def __neg__(self) -> Self:
+        return cast("Self", self * -1)
+
+    def __abs__(self) -> Self:
+        return -self if self < 0 else self
+
+    def __sub__(self, other: "Real | float") -> "Exact":
+        return self + -cast("Real", native(other))
+
+    def __rsub__(self, other: Fraction | float) -> Self:
+        return (-self).__radd__(other)
+
+    def __pow__(self, exponent: int) -> "Real":
+        if not isinstance(exponent, Integral):
+            raise TypeError("only a whole power is exact; take any other of float(x)")
+        power: Real = reduce(mul, [self] * abs(exponent), Fraction(1))
+        return power if exponent >= 0 else quotient(1, power)
+
+    def __eq__(self, other: object) -> bool:
+        return NotImplemented if (order := self._against(other)) is None else order == 0
+
+    def __lt__(self, other: "Real | float") -> bool:
+        return NotImplemented if (order := self._against(other)) is None else order < 0
+
+    def __le__(self, other: "Real | float") -> bool:
+        return NotImplemented if (order := self._against(other)) is None else order <= 0
+
+    def __gt__(self, other: "Real | float") -> bool:
+        return NotImplemented if (order := self._against(other)) is None else order > 0
+
+    def __ge__(self, other: "Real | float") -> bool:
+        return NotImplemented if (order := self._against(other)) is None else order >= 0
+
+    def __bool__(self) -> bool:
+        return self != 0
+
+    def __format__(self, style: str) -> str:
+        return format(float(self), style)
+
+    def __str__(self) -> str:
+        return str(float(self))
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self:.6f}>"
+
+    def __round__(self, digits: int | None = None) -> float:
+        return round(float(self), digits)
+
+
+Real: TypeAlias = int | Fraction | Exact
+
+
+def exactly(number: Real) -> Real:
+    """The number as a value that can be kept: a rational, a `Bits`, a `Ratio` or a `Formula`.
+
+    >>> exactly(purity.log2(8))
+    <Bits 3.000000>
+    """
+    return number.worked_out() if isinstance(number, Exact) else number
+
+
+def quotient(a: Real, b: Real) -> Real:
+    """a / b, which for two integers is a fraction and not a float.
+
+    >>> quotient(1, 3)
+    Fraction(1, 3)
+    """
+    return (Fraction(a) if isinstance(a, int) else a) / b
+
+
+def native(value: object) -> object:
+    """A NumPy scalar as Python's own. A float32 means the decimal that prints it, as a double does.
+
+    >>> import numpy as np
+    >>> native(np.float32(0.1)), native(np.int64(3)), native("a")
+    (0.1, 3, 'a')
+    """
+    kind = type(value)
+    if kind.__module__ != "numpy" or kind.__name__ in ("ndarray", "datetime64", "timedelta64"):
+        return value
+    return float(str(value)) if kind.__name__.startswith("float") else cast("Any", value).item()
+
+
+def as_real(value: object) -> Real | None:
+    """A finite number of any kind as an exact one, and anything else as None.
+
+    >>> as_real(0.1), as_real(float("nan")), as_real("1")
+    (Fraction(1, 10), None, None)
+    """
+    if isinstance(value, int | Exact) or type(value) is Fraction:
+        return value
+    number = native(value)
+    if isinstance(number, float | Decimal):
+        return exact(number) if Decimal(number).is_finite() else None
+    return exact(number) if isinstance(number, int | Fraction) else None
 
 
 def exact(number: float | Decimal | Fraction) -> Rational:
@@ -47,7 +159,11 @@ def _as_printed(number: float) -> Rational:
 
 
 def decimals(digits: int) -> Context:
-    """Decimal arithmetic to so many digits, whatever the caller's own settings are."""
+    """Decimal arithmetic to so many digits, whatever the caller's own settings are.
+
+    >>> decimals(3).sqrt(2)
+    Decimal('1.41')
+    """
     return Context(prec=digits, rounding=ROUND_HALF_EVEN, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
 
 
@@ -67,46 +183,3 @@ def midpoint(low: Rational, high: Rational) -> Fraction:
     Fraction(155, 2)
     """
     return Fraction(low + high, 2)
-
-
-def exceeds(a: Real, b: Real, margin: Rational) -> bool:
-    """a > b + margin. In the textbook the margin is 0.
-
-    >>> exceeds(3, 2, 0), exceeds(3, 2, 1)
-    (True, False)
-    """
-    return a > (b + margin if margin else b)
-
-
-def reaches(a: Real, b: Real, margin: Rational) -> bool:
-    """a ≥ b, or short of it by less than the margin.
-
-    >>> reaches(2, 2, 0), reaches(2, 3, 1), reaches(2, 3, 2)
-    (True, False, True)
-    """
-    return a + margin > b if margin else a >= b
-
-
-def first_best(items: Iterable[T], score: Callable[[T], Real], margin: Rational) -> T:
-    """The first item of greatest score: a later one must exceed the holder.
-
-    >>> first_best(["a", "bb", "cc"], len, 0)
-    'bb'
-    """
-    holder, *challengers = items
-    if challengers:
-        record = score(holder)
-        for challenger in challengers:
-            if exceeds(attempt := score(challenger), record, margin):
-                holder, record = challenger, attempt
-    return holder
-
-
-def all_best(items: Sequence[T], score: Callable[[T], Real], margin: Rational) -> list[T]:
-    """Every item that `first_best` returns under some order of the items.
-
-    >>> all_best(["a", "bb", "cc"], len, 0)
-    ['bb', 'cc']
-    """
-    best = first_best(items, score, 0)
-    return [item for item in items if item is best or not exceeds(score(best), score(item), margin)]

@@ -1,26 +1,23 @@
 """The plain path: `Rows` that looks at every row and offers every split."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import repeat
 
-from attrs import frozen
+from attrs import evolve, frozen
 from toolz import groupby
 
 from purity.spec.data import Cell
 from purity.spec.missing import portions
 from purity.spec.numbers import Rational
-from purity.spec.problem import Margins, Problem, margins_at
-from purity.spec.rows import Example, Offer, Scored, branch_shares
-from purity.spec.splits import (
-    Groups,
-    Part,
-    Split,
-    admissible,
-    splits_of,
-)
-from purity.spec.surrogates import route, stand_ins_of
+from purity.spec.parts.missing import stand_ins_of
+from purity.spec.parts.tests import tests_of
+from purity.spec.problem import Problem
+from purity.spec.rows import Candidates, Example, PlainCandidate
+from purity.spec.splits import Groups, Part, Split
+from purity.spec.surrogates import route
 from purity.spec.tally import Moments, Tally, pool, weight_of
+from purity.spec.ties import Margins, margins_at
 from purity.spec.tree import Fork, Test, arity, branch_of
 
 
@@ -31,7 +28,8 @@ def tally_of(examples: Iterable[Example], nothing: Tally) -> Tally:
     (0, 5)
     """
     if isinstance(nothing, Moments):
-        return Moments(*pool([nothing, *((w, w * y, w * y * y) for _, y, w, _ in examples)]))
+        pairs = ((example.weight, example.target) for example in examples)
+        return Moments(*pool([nothing, *((w, w * y, w * y * y) for w, y in pairs)]))
     weights = list(nothing)
     for example in examples:
         weights[int(example.target)] += example.weight
@@ -50,7 +48,7 @@ def examples_of(problem: Problem) -> list[Example]:
     return [
         Example(
             tuple(column[row] for column in columns),
-            problem.outcomes[int(target)] if problem.recipe.regression else target,
+            problem.outcomes[int(target)] if problem.learner.regression else target,
             weight,
             row,
         )
@@ -77,26 +75,26 @@ class PlainRows:
 
     @cached_property
     def margins(self) -> Margins:
-        return margins_at(self.tally, self.problem.recipe, self.rounded)
+        return margins_at(self.tally, self.problem.learner.tolerance, self.rounded)
 
     def splits(self, attribute: int) -> list[Split]:
         """Every admissible split of an attribute."""
+        learner, margin = self.problem.learner, self.margins.weight
         by_value = groupby(lambda example: example.cells[attribute], self.examples)
         groups: Groups = {value: self._part(by_value[value]) for value in self.values(attribute)}
-        splits = splits_of(
-            self.problem, attribute, groups, self._part(by_value.get(None, [])), self.margins.weight
+        tests = list(tests_of(self.problem, attribute, groups, margin))
+        splits = learner.missing.splits(
+            tests, attribute, groups, self._part(by_value.get(None, []))
         )
-        return [
-            split for split in splits if admissible(split, self.problem.recipe, self.margins.weight)
-        ]
+        return [split for split in splits if learner.search.admissible(split, margin)]
 
-    def offers(self, attributes: Sequence[int], ties: int = 1, within: float = 0) -> list[Offer]:
-        scored = {
-            a: [Scored(split, self.problem.recipe) for split in self.splits(a)] for a in attributes
+    def candidates(
+        self, attributes: Sequence[int], ties: int = 1, within: float = 0
+    ) -> list[Candidates]:
+        found = {
+            a: [PlainCandidate(split, self.problem) for split in self.splits(a)] for a in attributes
         }
-        return [
-            Offer(a, candidates, len(candidates)) for a, candidates in scored.items() if candidates
-        ]
+        return [Candidates(a, kept, len(kept)) for a, kept in found.items() if kept]
 
     def stand_ins(self, chosen: Split, every: bool = False) -> list[Split]:
         def sides(examples: Sequence[Example]) -> Part:
@@ -122,11 +120,11 @@ class PlainRows:
         if "every branch" not in by_route:
             return [PlainRows(self.problem, examples, self.rounded) for examples in placed]
         known = [sum(example.weight for example in examples) for examples in placed]
-        used, rounded = branch_shares(known, self.problem.recipe)
+        used, rounded = self.problem.learner.missing.shares(known)
         for example in by_route["every branch"]:
             for examples, weight in zip(placed, portions(example.weight, used), strict=True):
                 if weight:
-                    examples.append(example._replace(weight=weight))
+                    examples.append(evolve(example, weight=weight))
         return [PlainRows(self.problem, examples, self.rounded or rounded) for examples in placed]
 
     def values(self, attribute: int) -> list[Rational]:
@@ -134,20 +132,11 @@ class PlainRows:
             {cell for example in self.examples if (cell := example.cells[attribute]) is not None}
         )
 
-    def count_up_to(self, values: Sequence[Rational], bound: Rational, *, strict: bool) -> int:
-        return sum(value < bound if strict else value <= bound for value in values)
-
-    def unplaced(self, test: Test) -> list[tuple[Cell, ...]]:
-        return [e.cells for e in self.examples if branch_of(test, e.cells[test.attribute]) is None]
-
     def positions(self) -> list[int]:
         return sorted(example.position for example in self.examples)
 
-    def fingerprint(self) -> Hashable:
-        return frozenset((example.position, example.weight) for example in self.examples)
-
-    def under(self, problem: Problem) -> "PlainRows":
-        return PlainRows(problem, self.examples, self.rounded)
+    def weights(self) -> dict[int, Rational]:
+        return {example.position: example.weight for example in self.examples}
 
     def _part(self, examples: Sequence[Example]) -> Part:
         return Part(tally_of(examples, self.problem.nothing), len(examples))
@@ -159,10 +148,10 @@ class PlainRows:
 
 
 def plain_rows(problem: Problem) -> PlainRows:
-    """The rows at the root."""
-    examples = examples_of(problem)
-    if problem.recipe.drop_blank_rows:
-        examples = [
-            example for example in examples if any(cell is not None for cell in example.cells)
-        ]
-    return PlainRows(problem, examples)
+    """The rows at the root.
+
+    >>> plain_rows(rows_of(weather, purity.ID3).problem).tally
+    (5, 9)
+    """
+    left_out = set(problem.learner.reading.left_out(problem.data))
+    return PlainRows(problem, [e for e in examples_of(problem) if e.position not in left_out])

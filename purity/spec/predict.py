@@ -2,18 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+
+from attrs import frozen
 
 from purity.spec.data import Cell
 from purity.spec.missing import portions, shares
 from purity.spec.numbers import Rational
-from purity.spec.problem import class_preference, label_of, margins_at
+from purity.spec.parts.labels import majority
 from purity.spec.surrogates import route
 from purity.spec.tally import Moments, Tally, pool, weight_of
-from purity.spec.tree import Fork, Tree, unfold
+from purity.spec.ties import margins_at
+from purity.spec.tree import Fork, Tree
+from purity.spec.walks import unfold
 
 
-class Visit(NamedTuple):
+@frozen
+class Visit:
     """A node that a row reaches, the part of the row that does, and whether it ends there."""
 
     position: int
@@ -83,13 +87,12 @@ def mixture(tree: Tree, cells: Sequence[Cell]) -> Tally:
     )
 
 
-def verdict(tree: Tree, mixed: Tally) -> Rational:
+def verdict(tree: Tree, mixed: Tally, preference: Sequence[int]) -> Rational:
     """The position of the first most probable class, or the predicted number.
 
-    >>> verdict(purity.fit(weather), (Fraction(1, 2), Fraction(1, 2)))
-    0
+    >>> verdict(purity.fit(weather), (Fraction(1, 2), Fraction(1, 2)), preference=(1, 0))
+    1
     """
-    if tree.recipe.regression:
+    if not tree.schema.classes:
         return mixed[0]
-    margin = margins_at(mixed, tree.recipe, tree.rounded).score
-    return label_of(mixed, class_preference(tree.schema, tree.recipe), margin)
+    return majority(mixed, preference, margins_at(mixed, tree.recipe.tolerance, tree.rounded).score)

@@ -1,23 +1,22 @@
 """A recipe is data: every choice on which tree learners differ, in one record.
 
-There is one grower. The named recipes below are values, and no code asks which it has.
+It is only a description. `purity.compiler` turns it into a `Learner`, the parts that do the work.
 
 >>> from attrs import evolve
 >>> evolve(ID3, criterion="gini", max_depth=3)
 Recipe(criterion='gini', max_depth=3)
 """
 
-import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from fractions import Fraction
-from types import MappingProxyType
-from typing import Literal, TypeAlias, get_args, get_origin
+from typing import Literal, TypeAlias, cast, get_args, get_origin
 
 from attrs import field, fields, frozen
 
 from purity.spec.data import Label
 from purity.spec.errors import PurityError
-from purity.spec.numbers import Rational, exact
+from purity.spec.numbers import Exact, Rational, as_real, exact, native
+from purity.spec.records import Saved
 
 Cost: TypeAlias = Literal["errors", "impurity"]
 Pruning: TypeAlias = Literal[
@@ -26,17 +25,19 @@ Pruning: TypeAlias = Literal[
 
 
 def _amount(number: float | Fraction) -> Rational:
-    if not isinstance(number, int | float | Fraction) or not 0 <= number < math.inf:
+    amount = as_real(number)
+    if amount is None or isinstance(amount, Exact) or amount < 0:
         raise PurityError(f"a recipe's limits must be finite numbers of 0 or more, not {number!r}")
-    return exact(number)
+    return exact(amount)
 
 
 def _listed(items: Iterable[Label]) -> tuple[Label, ...]:
-    return (items,) if isinstance(items, str) else tuple(items)
+    labels = (items,) if isinstance(items, str) else items
+    return cast("tuple[Label, ...]", tuple(map(native, labels)))
 
 
-@frozen(kw_only=True, repr=False)
-class Recipe:
+@frozen(kw_only=True, repr=False, getstate_setstate=False)
+class Recipe(Saved):
     """The choices of a tree learner. The defaults are ID3's."""
 
     # Choosing a split.
@@ -75,7 +76,7 @@ class Recipe:
     alpha: Rational = field(default=0, converter=_amount)  # cost-complexity
     cost: Cost = "errors"  # cost-complexity
 
-    # The special rules of particular programs; `peers.py` has each. No textbook needs them.
+    # The special rules of particular programs; `purity.peers` has each. No textbook needs them.
     tolerance: Rational = field(default=0, converter=_amount)
     min_gap: Rational = field(default=0, converter=_amount)
     threshold: Literal["midpoint", "double-midpoint", "training-value"] = "midpoint"
@@ -101,10 +102,10 @@ class Recipe:
 
     def __attrs_post_init__(self) -> None:
         for choice in fields(Recipe):
-            if expected := _expected(choice.type, getattr(self, choice.name)):
-                raise PurityError(
-                    f"{choice.name} must be {expected}, not {getattr(self, choice.name)!r}"
-                )
+            value = native(getattr(self, choice.name))
+            object.__setattr__(self, choice.name, value)
+            if expected := _expected(choice.type, value):
+                raise PurityError(f"{choice.name} must be {expected}, not {value!r}")
         for conflict, reason in _conflicts(self):
             if conflict:
                 raise PurityError(reason)
@@ -138,19 +139,19 @@ def _conflicts(recipe: Recipe) -> list[tuple[bool, str]]:
         ),
         (
             recipe.missing != "fractional" and recipe.categorical == "multiway",
-            f"missing={recipe.missing} needs two-way tests; set categorical=one-level",
+            f"missing={recipe.missing} needs two-way tests; set missing=fractional, or categorical=one-level",
         ),
         (
             recipe.categorical == "subset" and recipe.missing == "better-side",
-            "categorical=subset does not go with missing=better-side",
+            "categorical=subset does not go with missing=better-side; set missing=surrogates, or categorical=one-level",
         ),
         (
             recipe.categorical == "subset" and by_ratio and not recipe.cut_by_gain,
-            "categorical=subset searches by gain; with the gain ratio, set cut_by_gain",
+            "categorical=subset searches by gain; with the gain ratio, set cut_by_gain=true, or categorical=one-level",
         ),
         (
             recipe.cut_penalty and recipe.criterion == "gini",
-            "cut_penalty is in bits; it does not go with gini",
+            "cut_penalty is in bits; with gini set cut_penalty=false, or criterion=gain",
         ),
         (not 1e-30 < recipe.confidence < 1, "confidence must lie between 0 and 1"),
     ]
@@ -161,71 +162,3 @@ ID3 = Recipe()
 C45 = Recipe(criterion="gain-ratio", average_gain_guard=True, min_leaf=1, prune="pessimistic")
 
 CART = Recipe(criterion="gini", categorical="one-level", missing="surrogates")
-
-J48 = Recipe(
-    criterion="gain-ratio",
-    cut_by_gain=True,
-    average_gain_guard=True,
-    min_leaf=2,
-    stop_at_zero_gain=True,
-    prune="error-based",
-    tolerance=1e-6,
-    min_gap=1e-5,
-    threshold="training-value",
-    cut_minimum=True,
-    cut_penalty=True,
-    missing_as_branch=True,
-    lenient_guard=True,
-    collapse=True,
-)
-
-SKLEARN = Recipe(
-    criterion="gini",
-    categorical="one-level",
-    missing="better-side",
-    min_split=2,
-    min_leaf=1,
-    prune="cost-complexity",
-    cost="impurity",
-    min_gap=1e-7,
-    threshold="double-midpoint",
-    count_rows=True,
-    float32=True,
-    epsilon=Fraction(1, 2**52),
-    min_gain_of_root=True,
-    sorted_classes=True,
-    skip_zero_alpha=True,
-)
-
-RPART = Recipe(
-    criterion="gini",
-    categorical="subset",
-    missing="surrogates",
-    max_depth=30,
-    min_split=20,
-    min_leaf=7,
-    stop_at_zero_gain=True,
-    prune="cost-complexity",
-    alpha=0.01,
-    threshold="double-midpoint",
-    strict_cuts=True,
-    count_rows=True,
-    relative_alpha=True,
-    cautious_surrogates=True,
-    drop_blank_rows=True,
-)
-
-RECIPES: Mapping[str, Recipe] = MappingProxyType(
-    {"id3": ID3, "c45": C45, "cart": CART, "j48": J48, "sklearn": SKLEARN, "rpart": RPART}
-)
-
-
-def recipe_named(name: str) -> Recipe:
-    """The recipe of that name, whatever its case and dots.
-
-    >>> recipe_named("C4.5") is C45
-    True
-    """
-    if (recipe := RECIPES.get(str(name).lower().replace(".", ""))) is None:
-        raise PurityError(f"there is no recipe {name!r}; the recipes are {', '.join(RECIPES)}")
-    return recipe

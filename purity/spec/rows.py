@@ -4,24 +4,18 @@
 out splits that provably cannot win or tie.
 """
 
-from collections.abc import Hashable, Sequence
-from fractions import Fraction
+from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 from purity.spec.data import Cell
-from purity.spec.missing import bounded, shares
 from purity.spec.numbers import Rational, Real
-from purity.spec.problem import Margins, Problem
-from purity.spec.recipe import Recipe
-from purity.spec.splits import (
-    Split,
-    gain_of,
-    split_information_of,
-)
-from purity.spec.tally import Tally
+from purity.spec.problem import Problem
+from purity.spec.splits import Split
+from purity.spec.tally import Tally, weight_of
+from purity.spec.ties import Margins
 from purity.spec.tree import Fork, Test
 
 
@@ -36,15 +30,35 @@ class Candidate(Protocol):
     def split_information(self) -> Real: ...
 
 
-class Offer(NamedTuple):
+@frozen(eq=False)
+class PlainCandidate:
+    """A candidate whose scores come straight from the learner's formulas."""
+
+    split: Split
+    problem: Problem
+
+    @cached_property
+    def gain(self) -> Real:
+        """The decrease in impurity."""
+        return self.problem.learner.search.gain(self.split.table, self.split.missing)
+
+    @cached_property
+    def split_information(self) -> Real:
+        """The divisor of the gain ratio."""
+        return self.problem.learner.search.split_information(self.split.table, self.split.missing)
+
+
+@frozen(eq=False)
+class Candidates:
     """An attribute's candidates in tie order, and how many there are before any shortlisting."""
 
     attribute: int
-    candidates: Sequence[Candidate]
+    kept: Sequence[Candidate]
     number: int
 
 
-class Example(NamedTuple):
+@frozen
+class Example:
     """One row. Its target is the position of its class or, in regression, its number."""
 
     cells: tuple[Cell, ...]
@@ -68,8 +82,10 @@ class Rows(Protocol):
     def rounded(self) -> bool:
         """Whether a share was rounded on the way here."""
 
-    def offers(self, attributes: Sequence[int], ties: int = 1, within: float = 0) -> list[Offer]:
-        """The offers of these attributes, in that order.
+    def candidates(
+        self, attributes: Sequence[int], ties: int = 1, within: float = 0
+    ) -> list[Candidates]:
+        """The candidates of those of these attributes that have any, in that order.
 
         A shortlist keeps what could come `within` so much of winning, but of the splits
         that are bound to tie it need keep only the first `ties`.
@@ -87,46 +103,22 @@ class Rows(Protocol):
     def values(self, attribute: int) -> Sequence[Rational]:
         """The known values of an attribute, in ascending order."""
 
-    def count_up_to(self, values: Sequence[Rational], bound: Rational, *, strict: bool) -> int:
-        """How many of those values are ≤ the bound, or < it if strict."""
-
-    def unplaced(self, test: Test) -> list[tuple[Cell, ...]]:
-        """The cells of each row that the test cannot place."""
-
     def positions(self) -> list[int]:
         """Where the rows are in the data set, in ascending order."""
 
-    def fingerprint(self) -> Hashable:
-        """A value that other rows share only if they are the same, with the same weights."""
-
-    def under(self, problem: Problem) -> "Rows":
-        """The same rows under another recipe that reads the data alike."""
+    def weights(self) -> dict[int, Rational]:
+        """The weight that each row has here, by its position in the data set."""
 
 
 @frozen(eq=False)
-class Scored:
-    """A candidate whose scores come straight from the formulas."""
+class Site:
+    """A place in a tree where a node is still to be grown, and the rows that reach it."""
 
-    split: Split
-    recipe: Recipe
+    rows: Rows
+    depth: int = 0
+    parent_label: Rational = 0
+    root_weight: Rational = Factory(lambda self: weight_of(self.rows.tally), takes_self=True)
 
-    @cached_property
-    def gain(self) -> Real:
-        """The decrease in impurity."""
-        return gain_of(self.split.table, self.split.missing, self.recipe)
-
-    @cached_property
-    def split_information(self) -> Real:
-        """The divisor of the gain ratio."""
-        return split_information_of(self.split.table, self.split.missing, self.recipe)
-
-
-def branch_shares(known: Sequence[Rational], recipe: Recipe) -> tuple[list[Fraction], bool]:
-    """The shares in which missing rows are sent on, and whether they were rounded.
-
-    >>> branch_shares([4, 2], purity.C45)
-    ([Fraction(2, 3), Fraction(1, 3)], False)
-    """
-    true = shares(known)
-    used = bounded(true) if recipe.round_shares else true
-    return [share if share > recipe.tolerance else Fraction(0) for share in used], used != true
+    def below(self, rows: Rows, label: Rational) -> "Site":
+        """The site of a branch, once the node here has this label."""
+        return Site(rows, self.depth + 1, label, self.root_weight)

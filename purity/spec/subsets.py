@@ -8,8 +8,8 @@ With more classes every subset is tried.
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import accumulate
-from typing import NamedTuple
 
+from attrs import evolve, frozen
 from toolz import groupby, valmap
 
 from purity.spec.numbers import Rational
@@ -29,7 +29,11 @@ def every_subset(levels: int) -> Iterator[int]:
 
 
 def response(tally: Tally) -> Rational:
-    """Σ w y, where for two classes y is 1 for the first class and 0 for the other."""
+    """Σ w y, where for two classes y is 1 for the first class and 0 for the other.
+
+    >>> response((3, 1)), response(Moments(2, 4, 10))
+    (3, 4)
+    """
     return tally.total if isinstance(tally, Moments) else tally[0]
 
 
@@ -45,7 +49,8 @@ def prefixes(tallies: Sequence[Tally]) -> list[int]:
     return list(accumulate(1 << level for level in order[:-1]))
 
 
-class _Point(NamedTuple):
+@frozen
+class _Point:
     weight: Rational
     response: Rational
     mask: int
@@ -85,7 +90,7 @@ def extreme_subsets(
     """
     points = [_Point(0, 0, 0, (0, 0))]
     for level, (tally, size) in enumerate(zip(tallies, sizes, strict=True)):
-        left_out = [p._replace(sizes=(p.sizes[0], min(p.sizes[1] + size, minimum))) for p in points]
+        left_out = [evolve(p, sizes=(p.sizes[0], min(p.sizes[1] + size, minimum))) for p in points]
         taken = [
             _Point(
                 p.weight + weight_of(tally),

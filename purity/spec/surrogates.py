@@ -8,13 +8,12 @@ from collections.abc import Iterable, Sequence
 
 from toolz import groupby
 
-from purity.spec import peers
 from purity.spec.data import Cell
-from purity.spec.numbers import Rational, all_best, exceeds, first_best
-from purity.spec.problem import Problem
-from purity.spec.recipe import Recipe
-from purity.spec.splits import Groups, Split, subset, tests_of
+from purity.spec.numbers import Rational
+from purity.spec.parts.tests import subset
+from purity.spec.splits import Groups, Split
 from purity.spec.tally import Tally, pool, weight_of
+from purity.spec.ties import exceeds, first_best
 from purity.spec.tree import Fork, Route, Surrogate, branch_of
 
 
@@ -43,38 +42,24 @@ def heavier_side(sides: Tally, margin: Rational, if_even: int) -> int:
     return first_best((if_even, 1 - if_even), sides.__getitem__, margin)
 
 
-def fallback_sides(chosen: Split, recipe: Recipe, margin: Rational) -> Sequence[Route]:
-    """Where a training row with no usable surrogate may go: to a heavier side, the first if equal."""
-    heaviest = all_best((0, 1), lambda side: weight_of(chosen.table[side]), margin)
-    return ["stay"] if recipe.cautious_surrogates and len(heaviest) == 2 else heaviest
+def level_by_level(attribute: int, groups: Groups, if_even: int, margin: Rational) -> list[Split]:
+    """The subset that agrees most: each level goes where most of its weight went.
 
-
-def level_by_level(attribute: int, groups: Groups, chosen: Split, margin: Rational) -> list[Split]:
-    """The subset that agrees most: each level goes where most of its weight went."""
+    >>> from purity.spec.splits import Part
+    >>> sides = {0: Part((3, 1), 4), 1: Part((0, 2), 2), 2: Part((1, 0), 1)}
+    >>> level_by_level(1, sides, if_even=0, margin=0)[0].test
+    Subset(attribute=1, left=(0, 2), right=(1,))
+    """
     seen = {level: part for level, part in groups.items() if part.rows}
     if not seen:
         return []
-    usual = heavier_side(
-        pool(part.tally for part in seen.values()), margin, peers.right_side(chosen.table)
-    )
+    usual = heavier_side(pool(part.tally for part in seen.values()), margin, if_even)
     mask = sum(
         1 << i
         for i, part in enumerate(seen.values())
         if heavier_side(part.tally, margin, usual) == 0
     )
     return [subset(attribute, seen, mask)] if 0 < mask < 2 ** len(seen) - 1 else []
-
-
-def stand_ins_of(
-    problem: Problem, attribute: int, groups: Groups, chosen: Split, margin: Rational
-) -> list[Split]:
-    """The tests of one attribute that may stand in for the chosen one."""
-    recipe, kind = problem.recipe, problem.schema.attributes[attribute].kind
-    if recipe.categorical == "subset" and kind == "categorical":
-        return level_by_level(attribute, groups, chosen, margin)
-    fewest = peers.MIN_SURROGATE_ROWS if recipe.cautious_surrogates else 0
-    tests = tests_of(problem, attribute, groups, margin)
-    return [test for test in tests if all(part.rows >= fewest for part in test.branches)]
 
 
 def as_surrogate(stand_in: Split) -> Surrogate:
@@ -91,12 +76,22 @@ def as_surrogate(stand_in: Split) -> Surrogate:
 
 
 def agreement(surrogate: Surrogate) -> Rational:
-    """The weight that the surrogate sends the same way as the chosen test."""
+    """The weight that the surrogate sends the same way as the chosen test.
+
+    >>> agreement(Surrogate(purity.Threshold(1, 9), reverse=False, agreement=7))
+    7
+    """
     return surrogate.agreement
 
 
 def useful(stand_ins: Iterable[Split], chosen: Split, margin: Rational) -> list[list[Surrogate]]:
-    """By attribute, the surrogates that beat sending every row to the heavier side."""
+    """By attribute, the surrogates that beat sending every row to the heavier side.
+
+    >>> rows = rows_of(weather, purity.CART)
+    >>> humidity = rows.splits(2)[0]
+    >>> [group[0].test.attribute for group in useful(rows.stand_ins(humidity), humidity, 0)]
+    [0, 1]
+    """
     majority = max(map(weight_of, chosen.table))
     better = [s for s in map(as_surrogate, stand_ins) if exceeds(s.agreement, majority, margin)]
     return list(groupby(lambda surrogate: surrogate.test.attribute, better).values())

@@ -15,7 +15,7 @@ Tally: TypeAlias = tuple[Rational, ...]
 
 
 class Moments(NamedTuple):
-    """The tally of regression: Σ w, Σ w y and Σ w y²."""
+    """The tally of regression: Σ w, Σ w y and Σ w y². No tally of three classes equals it."""
 
     weight: Rational
     total: Rational
@@ -25,6 +25,15 @@ class Moments(NamedTuple):
     def mean(self) -> Fraction:
         """Σ w y / Σ w."""
         return Fraction(self.total, self.weight)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Moments) and tuple.__eq__(self, other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return tuple.__hash__(self)
 
 
 def pool(table: Iterable[Sequence[Rational]]) -> Tally:
@@ -73,7 +82,7 @@ def weight_of(tally: Tally) -> Rational:
     return tally.weight if isinstance(tally, Moments) else reduce(add, tally)
 
 
-def is_pure(tally: Tally, margin: Rational = 0) -> bool:
+def is_pure(tally: Tally) -> bool:
     """Whether one class has all the weight, or every y is the same.
 
     >>> is_pure((4, 0)), is_pure((4, 1)), is_pure(Moments(2, 6, 18))
@@ -81,5 +90,4 @@ def is_pure(tally: Tally, margin: Rational = 0) -> bool:
     """
     if isinstance(tally, Moments):
         return tally.weight * tally.squares == tally.total * tally.total
-    others = sum(sorted(tally)[:-1])
-    return others == 0 or others < margin
+    return sum(map(bool, tally)) <= 1

@@ -1,19 +1,24 @@
-"""Trees, and the three ways to walk one.
+"""Tests, nodes and trees.
 
-A tree holds its nodes in one flat tuple, in preorder. Equality, hashing and pickling
-therefore work at any depth, and `unfold`, `fold` and `recurse` use no call stack.
+A tree holds its nodes in one flat tuple, in preorder, so equality, hashing and pickling
+work at any depth.
 """
 
-from collections.abc import Callable, Container, Generator, Iterator, Sequence
+from collections.abc import Collection, Sequence
+from fractions import Fraction
 from functools import cached_property
-from typing import Any, Literal, Protocol, TypeAlias, TypeVar, cast
+from typing import Literal, TypeAlias
 
 from attrs import evolve, field, frozen
 
-from purity.spec.data import Cell, Schema
+from purity.spec.data import Cell, Label, Schema
+from purity.spec.errors import PurityError
+from purity.spec.history import History
 from purity.spec.numbers import Rational
 from purity.spec.recipe import Recipe
-from purity.spec.tally import Tally
+from purity.spec.records import LATER, Saved, shown, shown_in_notebook
+from purity.spec.tally import Moments, Tally, weight_of
+from purity.spec.walks import children_of, fold, unfold
 
 
 @frozen
@@ -91,6 +96,38 @@ def branch_of(test: Test, cell: Cell) -> int | None:
             return 0
 
 
+def fits(test: Test, schema: Schema) -> bool:
+    """Whether the schema has the test's attribute and levels, and the attribute is of its kind.
+
+    >>> fits(Multiway(0, levels=3), weather.schema), fits(Threshold(0, cut=5), weather.schema)
+    (True, False)
+    """
+    if not isinstance(test, Test) or not 0 <= test.attribute < len(schema.attributes):
+        return False
+    attribute = schema.attributes[test.attribute]
+    levels = range(len(attribute.levels)) if attribute.kind == "categorical" else range(0)
+    match test:
+        case Threshold(_, cut, _, tolerance):
+            in_range = (
+                0 <= cut < len(attribute.levels) - 1
+                if attribute.kind == "ordered"
+                else -(2**1024) < cut < 2**1024
+            )
+            return attribute.kind != "categorical" and in_range and tolerance >= 0
+        case Multiway(_, count):
+            return count == len(levels) > 1
+        case OneLevel(_, level):
+            return level in levels
+        case Subset(_, left, right):
+            return (
+                bool(left and right)
+                and not {*left} & {*right}
+                and all(v in levels for v in left + right)
+            )
+        case _:
+            return True
+
+
 @frozen
 class Surrogate:
     """A test that stands in for another, with its branches swapped if `reverse`."""
@@ -111,6 +148,11 @@ class Leaf:
     label: Rational
 
     @property
+    def weight(self) -> Rational:
+        """|D|: the weight of the training rows that reach the node."""
+        return weight_of(self.tally)
+
+    @property
     def branches(self) -> int:
         """The number of children."""
         return 0
@@ -127,6 +169,11 @@ class Fork:
     fallback: Route = "every branch"
 
     @property
+    def weight(self) -> Rational:
+        """|D|: the weight of the training rows that reach the node."""
+        return weight_of(self.tally)
+
+    @property
     def branches(self) -> int:
         """The number of children."""
         return arity(self.test)
@@ -135,8 +182,30 @@ class Fork:
 Node: TypeAlias = Leaf | Fork
 
 
-@frozen
-class Tree:
+def _fault(node: Node, schema: Schema) -> str | None:
+    """What keeps a node from being one of a tree with this schema."""
+    if not isinstance(node, Node):
+        return "the wrong type"
+    if isinstance(node.tally, Moments) == bool(schema.classes):
+        return "a tally of the wrong kind"
+    if schema.classes and len(node.tally) != len(schema.classes):
+        return "weights that do not fit the classes"
+    if schema.classes and node.label not in range(len(schema.classes)):
+        return "a label that is not a class"
+    if isinstance(node, Leaf):
+        return None
+    if not isinstance(node.test, Test) or node.test.attribute not in range(len(schema.attributes)):
+        return "a test of no attribute"
+    return None if node.branches > 0 else "a test with no branches"
+
+
+def _with_moments(node: Node) -> Node:
+    plain = isinstance(node, Node) and type(node.tally) is tuple and len(node.tally) == 3
+    return evolve(node, tally=Moments(*node.tally)) if plain else node
+
+
+@frozen(getstate_setstate=False)
+class Tree(Saved):
     """A decision tree. `nodes[0]` is the root, and `children[i]` are the positions below i."""
 
     schema: Schema
@@ -144,6 +213,22 @@ class Tree:
     nodes: tuple[Node, ...] = field(repr=lambda nodes: f"<{len(nodes)} nodes>")
     rounded: bool = False  # whether any branch share was rounded
     pruned_leaves: int = 0
+    history: History = field(default=(), repr=False, metadata=LATER)
+
+    def __attrs_post_init__(self) -> None:
+        if self.recipe.regression == bool(self.schema.classes):
+            raise PurityError("a tree has classes unless its recipe is for regression")
+        nodes = map(_with_moments, self.nodes) if self.recipe.regression else self.nodes
+        object.__setattr__(self, "nodes", tuple(nodes))
+        wanted = 1
+        for position, node in enumerate(self.nodes):
+            if fault := _fault(node, self.schema) if wanted else "no parent":
+                raise PurityError(f"node {position} has {fault}")
+            wanted += node.branches - 1
+        if wanted:
+            raise PurityError(
+                "nodes are missing: each fork is followed by a subtree for each branch"
+            )
 
     @cached_property
     def children(self) -> tuple[tuple[int, ...], ...]:
@@ -161,89 +246,34 @@ class Tree:
         depths: list[int] = fold(lambda _, below: 1 + max(below, default=-1), self.nodes)
         return depths[0]
 
+    def label_of(self, node: Node) -> Label:
+        """The node's class, as the data gave it, or in regression its mean.
 
-class Branching(Protocol):
-    """A node of any tree that is held in preorder."""
+        >>> tree = purity.fit(weather)
+        >>> tree.label_of(tree.nodes[0])
+        'yes'
+        """
+        classes = self.schema.classes
+        return classes[int(node.label)] if classes else Fraction(node.label)
 
-    @property
-    def branches(self) -> int: ...
+    def __str__(self) -> str:
+        return shown(self)
 
-
-Seed = TypeVar("Seed")
-Result = TypeVar("Result")
-Recursion: TypeAlias = Generator["Recursion[Any]", Any, Result]
-
-
-def unfold(expand: Callable[[Seed], tuple[Result, Sequence[Seed]]], seed: Seed) -> Iterator[Result]:
-    """Top-down, in preorder: `expand` turns a seed into a node and its children's seeds.
-
-    >>> list(unfold(lambda n: (n, [n - 1, 0] if n else []), 2))
-    [2, 1, 0, 0, 0]
-    """
-    pending = [seed]
-    while pending:
-        node, seeds = expand(pending.pop())
-        yield node
-        pending.extend(reversed(seeds))
-
-
-def fold(
-    combine: Callable[[int, list[Result]], Result], nodes: Sequence[Branching]
-) -> list[Result]:
-    """Bottom-up: each node's result, from its position and its children's results.
-
-    >>> stump = [Fork((1, 1), 0, Threshold(0, 5)), Leaf((1, 0), 0), Leaf((0, 1), 1)]
-    >>> fold(lambda _, sizes: 1 + sum(sizes), stump)
-    [3, 1, 1]
-    """
-    waiting: list[Result] = []
-    results: list[Result] = []
-    for position in reversed(range(len(nodes))):
-        result = combine(position, [waiting.pop() for _ in range(nodes[position].branches)])
-        waiting.append(result)
-        results.append(result)
-    return results[::-1]
-
-
-def recurse(call: Recursion[Result]) -> Result:
-    """Run a recursive function that is written with `yield` before each call of itself.
-
-    >>> def count(n):
-    ...     return 1 + (yield count(n - 1)) if n else 0
-    >>> recurse(count(5000))
-    5000
-    """
-    calls, answer = [call], None
-    while True:
-        try:
-            calls.append(calls[-1].send(answer))
-            answer = None
-        except StopIteration as finished:
-            calls.pop()
-            answer = result = finished.value
-            if not calls:
-                return cast("Result", result)
-
-
-def children_of(nodes: Sequence[Branching]) -> tuple[tuple[int, ...], ...]:
-    """For each node of a preorder sequence, the positions of its children.
-
-    >>> children_of(purity.fit(weather).nodes)[0]
-    (1, 4, 5)
-    """
-    links: list[tuple[int, tuple[int, ...]]] = fold(
-        lambda position, below: (position, tuple(child for child, _ in below)), nodes
-    )
-    return tuple(children for _, children in links)
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        return shown_in_notebook(self)
 
 
 def with_nodes(tree: Tree, nodes: Sequence[Node]) -> Tree:
-    """The tree with fewer nodes, and a count of the leaves that it lost."""
-    smaller = evolve(tree, nodes=tuple(nodes))
-    return evolve(smaller, pruned_leaves=tree.pruned_leaves + tree.leaves - smaller.leaves)
+    """The tree with fewer nodes, and a count of the leaves that it lost.
+
+    >>> with_nodes(purity.fit(weather), [Leaf((5, 9), 1)]).pruned_leaves
+    4
+    """
+    lost = tree.leaves - sum(isinstance(node, Leaf) for node in nodes)
+    return evolve(tree, nodes=tuple(nodes), pruned_leaves=tree.pruned_leaves + lost)
 
 
-def cut_back(tree: Tree, positions: Container[int]) -> Tree:
+def cut_back(tree: Tree, positions: Collection[int]) -> Tree:
     """The tree with the nodes at these positions made leaves.
 
     >>> cut_back(purity.fit(weather, purity.ID3), {0}).nodes
@@ -256,4 +286,18 @@ def cut_back(tree: Tree, positions: Container[int]) -> Tree:
             return Leaf(node.tally, node.label), ()
         return node, tree.children[position]
 
-    return with_nodes(tree, list(unfold(expand, 0)))
+    return with_nodes(tree, list(unfold(expand, 0))) if positions else tree
+
+
+def origins(pruned: Tree, tree: Tree) -> list[int]:
+    """Where each node of a tree that was cut back had been.
+
+    >>> tree = purity.fit(weather)
+    >>> origins(cut_back(tree, {1}), tree)
+    [0, 1, 4, 5, 6, 7]
+    """
+
+    def expand(at: tuple[int, int]) -> tuple[int, list[tuple[int, int]]]:
+        return at[1], list(zip(pruned.children[at[0]], tree.children[at[1]], strict=False))
+
+    return list(unfold(expand, (0, 0)))

@@ -13,9 +13,10 @@ from sklearn import datasets
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 import purity
-from purity.api.engine import outcomes_of, problem_of
+from purity.api.engine import counted_rows, problem_of
 from purity.api.evaluating import stratified
 from purity.api.forests import _bag
+from purity.compiler import learner_of
 from tests.support import REGRESSION, columns_of, table
 
 IRIS = purity.read("iris")
@@ -100,7 +101,7 @@ def test_squared_error_is_within_noise_of_scikit_learns():
 
 
 def test_folds_are_seeded_stratified_and_cover_every_row():
-    rows = outcomes_of(problem_of(IRIS, purity.C45))
+    rows = counted_rows(problem_of(IRIS, learner_of(purity.C45)))
     folds = stratified(rows, 10, seed=0)
     assert sorted(row for fold in folds for row in fold) == list(range(150))
     assert all(Counter(row // 50 for row in fold) == {0: 5, 1: 5, 2: 5} for fold in folds)

@@ -1,18 +1,20 @@
 """The package as it is installed: from a wheel or a git URL, typed, and light to import."""
 
 import inspect
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 import purity
 import purity.sklearn
 import purity.strategies
-from tests.support import ROOT, program
+from tests.support import ROOT, need, program
 
 
 def output(*command, **options):
@@ -81,6 +83,7 @@ from typing import assert_type
 from attrs import evolve
 
 import purity
+from purity.textbook import id3
 
 data = purity.dataset({"x": [1, 2], "y": ["a", "b"]}, target="y")
 tree = purity.fit(data, evolve(purity.CART, max_depth=3, min_gain=0.1))
@@ -94,6 +97,44 @@ assert_type(purity.audit({"x": {"<= 1": "a", "> 1": "b"}}, data, purity.CART).co
 assert_type(purity.audit(purity.to_nested(tree), data).findings[0].path, tuple[str, ...])
 assert_type(purity.fit_forest(data).trees[0], purity.Tree)
 assert_type(purity.hunt(lambda rows: rows[0]["y"], purity.ID3).counterexample, purity.Counterexample | None)
+
+
+def words(tree: purity.Tree, at: int = 0) -> str:
+    node: purity.Node = tree.nodes[at]
+    match node:
+        case purity.Leaf():
+            return f"{tree.label_of(node)} of {node.weight}"
+        case purity.Fork(test=test):
+            return f"{question(tree.schema, test)}: {[words(tree, c) for c in tree.children[at]]}"
+
+
+def question(schema: purity.Schema, test: purity.Test) -> str:
+    name = schema.attributes[test.attribute].name
+    match test:
+        case purity.Threshold(_, cut):
+            return f"{name} <= {float(cut)}"
+        case purity.OneLevel(level=level):
+            return f"{name} = {schema.attributes[test.attribute].levels[level]}"
+        case purity.Multiway() | purity.Subset() | purity.Known():
+            return name
+
+
+def size(at: int, below: list[int]) -> int:
+    return 1 + sum(below)
+
+
+def distance(table: tuple[purity.Tally, ...], missing: int | Fraction) -> purity.Real:
+    return 1 - purity.mutual_information(table) / purity.joint_entropy(table)
+
+
+assert_type(purity.fold(size, tree), list[int])
+rule = purity.Rule("half", lambda node: purity.Account(0.5), lambda node, below: below.cost > node.weight)
+mine = purity.learner(purity.CART, name="mine", gain=distance, stop=lambda tally, depth: depth > 2, prune=rule)
+assert_type(purity.cut_back(purity.fit(data, mine), [0]), purity.Tree)
+best = purity.best_splits(data, mine)[0]
+assert_type([row.weight for row in purity.partition(data, best.test)[0] if best.gain > 0.5], list[int | Fraction])
+assert_type(id3.fit(data.take(range(2))), purity.Tree)
+purity.learner(purity.CART, name="bad", gain=lambda table, missing: "high")  # misuse
 purity.fit("weather.csv")  # misuse
 purity.fit(data, "c45")  # misuse
 evolve(purity.CART, prune="hard")  # misuse
@@ -123,6 +164,19 @@ def test_the_wheel_installs_and_gives_precise_types(source, tmp_path):
     assert flagged == {n for n, line in enumerate(PROGRAM.splitlines(), 1) if "# misuse" in line}, (
         checked.stdout
     )
+
+
+@pytest.mark.slow
+def test_pyright_finds_the_same_program_typed(tmp_path):
+    pyright = Path(sys.executable).with_name("pyright")
+    need(pyright.exists() and shutil.which("node"), "pyright and Node.js")
+    (tmp_path / "user.py").write_text(
+        "\n".join(line for line in PROGRAM.splitlines() if "# misuse" not in line)
+    )
+    (tmp_path / "pyrightconfig.json").write_text(
+        json.dumps({"typeCheckingMode": "strict", "extraPaths": [str(ROOT)]})
+    )
+    assert "0 errors" in output(pyright, "--pythonpath", sys.executable, "user.py", cwd=tmp_path)
 
 
 def test_a_first_tree_loads_no_heavy_library():

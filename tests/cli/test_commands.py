@@ -167,7 +167,7 @@ def test_a_bad_table_gets_one_line_and_loses_nothing(refused, text, flags, words
     [
         (lambda text: text[: len(text) // 2], "cut short"),
         (lambda text: text.replace('"3"', '"4"', 1), "edited"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer"),
+        (lambda text: text.replace('"version": 1', '"version": 99'), "newer"),
         (lambda _: '{"outlook": {"sunny": "no"}}', "json format"),
         (lambda _: "[" * 100_000, "too deeply"),
     ],

@@ -11,9 +11,13 @@ from hypothesis import strategies as st
 import purity
 from purity import C45, CART, ID3, J48, RPART, SKLEARN, strategies
 from purity.api.engine import problem_of
+from purity.compiler import learner_of
 from purity.fast import screen
-from purity.fast.estimate import exactly
+from purity.fast.plan import knows
 from purity.fast.rows import fast_rows
+from purity.spec.numbers import exactly
+from purity.spec.parts.missing import Surrogates
+from purity.spec.parts.tests import Cuts, Subsets
 from tests.support import REGRESSION, UNPRUNED_C45, rows_of, shared
 
 SMALL_RPART = evolve(RPART, min_split=2, min_leaf=1, alpha=0)
@@ -75,13 +79,36 @@ def test_every_estimate_brackets_its_exact_score(name, more):
     data = more.draw(
         strategies.datasets(min_rows=4, max_rows=30, weights=True, regression=recipe.regression)
     )
-    rows = fast_rows(problem_of(data, recipe))
-    for offer in rows.offers(rows.problem.attributes, ties=99, within=1e30):
-        for candidate in offer.candidates:
+    rows = fast_rows(problem_of(data, learner_of(recipe)))
+    for among in rows.candidates(rows.problem.attributes, ties=99, within=1e30):
+        for candidate in among.kept:
             assert candidate.gain.low <= exactly(candidate.gain) <= candidate.gain.high
             if name == "c45":
                 information = candidate.split_information
                 assert information.low <= exactly(information) <= information.high
+
+
+def test_an_estimate_equals_its_exact_score():
+    rows = fast_rows(problem_of(purity.read("melon"), learner_of(ID3)))
+    gain = rows.candidates([0])[0].kept[0].gain
+    assert (
+        gain == F(4, 7) == gain and hash(gain) == hash(F(4, 7)) and gain != F(4, 7) + F(1, 10**40)
+    )
+    assert 1 - gain == F(3, 7) and 1 / gain == F(7, 4) and purity.log2(2) * gain == gain
+
+
+def test_the_shortlists_take_only_parts_that_they_know():
+    known = learner_of(CART)
+    unknown = [
+        evolve(known, search=evolve(known.search, gain=lambda table, missing: 0)),
+        evolve(known, search=evolve(known.search, admissible=lambda split, margin: True)),
+        evolve(known, search=evolve(known.search, categorical=Subsets(by_prefixes=False))),
+        evolve(known, search=evolve(known.search, numeric=Cuts(apart=lambda a, b: True))),
+        evolve(known, choice=evolve(known.choice, score=lambda gain, candidate: -gain)),
+        evolve(known, missing=type("Other", (Surrogates,), {})()),
+    ]
+    assert all(knows(learner_of(recipe)) for recipe in RECIPES.values())
+    assert not any(map(knows, unknown))
 
 
 def near_ties():

@@ -39,6 +39,19 @@ def test_a_sample_of_format_1_opens_whole(name, row, label):
     jsonschema.validate(saved, SCHEMA)
 
 
+@pytest.mark.parametrize(
+    ("name", "events"),
+    [("tree", [purity.Custom, purity.Pruned]), ("forest", [purity.Custom, purity.Sampled])],
+)
+def test_a_sample_of_format_2_opens_whole(name, events):
+    path = SAMPLES.with_name("format-2") / f"{name}.json"
+    model, saved = load_model(path), json.loads(path.read_text())
+    assert list(map(type, getattr(model, "trees", [model])[0].history)) == events
+    assert purity.predict(model, {"colour": "dark", "texture": "blurred"}) == "yes"
+    assert json.loads(purity.to_json(model)) == saved and saved["version"] == 2
+    jsonschema.validate(saved, SCHEMA)
+
+
 def test_the_schema_refuses_a_bad_node():
     saved = json.loads((SAMPLES / "melon-id3.json").read_text())
     saved["nodes"][0]["tally"] = [4, 3]
@@ -85,7 +98,10 @@ ODD = [
 
 
 @settings(max_examples=8 * settings.default.max_examples)
-@given(st.sampled_from([p for p in sorted(SAMPLES.iterdir()) if p.stem != "forest"]), st.data())
+@given(
+    st.sampled_from([p for p in sorted(SAMPLES.parent.glob("format-*/*")) if p.stem != "forest"]),
+    st.data(),
+)
 def test_a_forged_file_works_or_raises_puritys_error(path, more):
     document = json.loads(path.read_text())
     del document["sha256"]

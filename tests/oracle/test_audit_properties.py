@@ -10,14 +10,14 @@ from hypothesis import strategies as st
 
 import purity
 from purity import Fork, strategies
-from purity.api.engine import problem_of, take
-from purity.oracle.audit.budget import Budget
+from purity.api.engine import problem_of
+from purity.compiler import learner_of
+from purity.oracle.audit.budget import Budget, sifted
 from purity.oracle.audit.growths import Growths
 from purity.spec.grow import steps
-from purity.spec.learn import finish
 from purity.spec.plain import plain_rows
 from tests import naive
-from tests.support import REGRESSION, TEXTBOOK, UNPRUNED_C45, columns_of, rows_of
+from tests.support import REGRESSION, TEXTBOOK, UNPRUNED_C45, columns_of, finish, rows_of
 
 RECIPES = {
     **purity.RECIPES,
@@ -80,7 +80,7 @@ def test_a_right_tree_on_more_rows_is_never_wrong(name, more):
 )
 def test_a_tree_pruned_by_validation_is_never_wrong(name, more, changes):
     data = more.draw(strategies.datasets(min_rows=8, max_rows=14))
-    recipe, train = evolve(TEXTBOOK[name], **changes), take(data, range(0, len(data), 2))
+    recipe, train = evolve(TEXTBOOK[name], **changes), data.take(range(0, len(data), 2))
     secret = {
         "attribute_order": more.draw(st.permutations([a.name for a in data.schema.attributes])),
         "class_order": more.draw(st.permutations(data.schema.classes)),
@@ -139,9 +139,9 @@ def test_a_worse_test_is_caught_at_its_node(name, more):
     tree, worse = purity.fit(data, recipe), []
     for at, step in enumerate(steps(rows_of(data, recipe))):
         for a in range(len(data.columns)) if isinstance(step.node, Fork) else ():
-            for split in step.bud.rows.splits(a):
+            for split in step.site.rows.splits(a):
                 score = naive.scores(split.table, sum(step.node.tally), name)[1] / naive.UNIT
-                if score < float(step.reason.score) - 1e-12:
+                if score < float(step.outcome.score) - 1e-12:
                     worse.append((at, split.test))
     assume(worse)
     at, test = more.draw(st.sampled_from(worse))
@@ -171,9 +171,9 @@ def test_a_pruned_tree_conforms_just_when_some_growth_prunes_to_it(name, more):
         )
     )
     recipe, budget = RECIPES[name], Budget(400)
-    root = plain_rows(problem_of(data, recipe))
-    grown = list(Growths(root, budget).trees())
-    assume(not budget.refusals)
+    root = plain_rows(problem_of(data, learner_of(recipe)))
+    grown, untried = sifted(Growths(root, budget).trees())
+    assume(not untried)
 
     def shape(tree, at=0, rows=root):
         """The partition that a tree makes, whichever of several equal tests makes it."""

@@ -12,7 +12,6 @@ from attrs import evolve
 
 import purity
 from purity import C45, CART, ID3, RPART
-from purity.api.engine import take
 from tests.support import nested, table
 
 SMALL_RPART = evolve(RPART, min_split=3, min_leaf=1)
@@ -54,9 +53,9 @@ def verdict(text, recipe, rng, validated=False):
         class_order=rng.sample(data.schema.classes, len(data.schema.classes)),
     )
     if validated:
-        held, end = take(data, range(len(data) // 3, len(data))), 2 * len(data) // 3
-        data = take(data, range(end))
-        other = take(other, [at for at, row in enumerate(order) if row < end])
+        held, end = data.take(range(len(data) // 3, len(data))), 2 * len(data) // 3
+        data = data.take(range(end))
+        other = other.take([at for at, row in enumerate(order) if row < end])
     tree = purity.to_nested(purity.fit(other, secret, validation=held))
     return purity.audit(
         tree, data, recipe, validation=held, tolerance=0, search=300, suggest=False

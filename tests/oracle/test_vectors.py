@@ -11,6 +11,7 @@ from attrs import evolve
 import purity
 from purity.api.engine import problem_of, root_rows
 from purity.cli.flags import RecipeFlags
+from purity.compiler import learner_of
 from purity.oracle.audit.budget import Budget
 from purity.oracle.audit.growths import Growths
 from tests.support import shared
@@ -89,7 +90,8 @@ def test_the_number_of_right_trees_for_the_watermelon_tables(name, count):
     data = purity.read(shared(f"data/textbook/{name}.csv"), ignore=["编号"])
     trees = list(
         Growths(
-            root_rows(problem_of(data, evolve(purity.ID3, class_order=["是"]))), Budget(10_000)
+            root_rows(problem_of(data, learner_of(evolve(purity.ID3, class_order=["是"])))),
+            Budget(10_000),
         ).trees()
     )
     assert len(set(trees)) == count

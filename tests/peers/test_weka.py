@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import pytest
-from attrs import evolve
+from attrs import astuple, evolve
 
 import purity
 from purity import ID3, J48
@@ -17,7 +17,7 @@ LEAF = re.compile(r"(.*) \(([\d.]+)(?:/([\d.]+))?\)")
 
 def lines_of(tree, indent, weighted=True):
     """Each line as Weka words it, then its threshold, weight and errors."""
-    for position, depth, parent, branch in places(tree):
+    for position, depth, parent, branch in map(astuple, places(tree)):
         node, words, numbers = tree.nodes[position], indent * (depth - 1) + branch, []
         if parent is not None and isinstance(test := tree.nodes[parent].test, purity.Threshold):
             words, numbers = words.rpartition(" ")[0], [pytest.approx(float(test.cut), abs=5.01e-7)]

@@ -122,7 +122,8 @@ def random_results(seed):
         ]
     )
     if (pruned := attempt(later)) != "refused":
-        results["pruned again"] = saved(pruned)
+        in_bits = pruned.recipe.cost == "impurity" and pruned.recipe.criterion != "gini"
+        results["pruned again"] = saved(pruned) | {"alpha in bits": in_bits}
     if seed % 10 == 0 and not validation:
         forest = attempt(purity.fit_forest, data, recipe, trees=3)
         results["forest"] = forest == "refused" or saved(forest)

@@ -21,8 +21,22 @@ CASES, SHARDS = int(os.environ.get("CASES", 1200)), 4
 
 pytestmark = pytest.mark.slow
 
+
+def same_nodes(old, new):
+    return all(old[part] == new[part] for part in ("schema", "nodes", "rounded", "pruned_leaves"))
+
+
 # Why a result may differ, and how to tell that from its name, its old value and its new one.
-CORRECTIONS = {}
+CORRECTIONS = {
+    "A tree that is pruned again keeps its recipe, and records the later pruning in its history": (
+        lambda name, old, new: name == "pruned again" and "history" in new and same_nodes(old, new)
+    ),
+    "An irrational α is recorded as a fraction that gives the tree, and not as the nearest double": (
+        lambda name, old, new: (
+            name == "pruned again" and new["alpha in bits"] and same_nodes(old, new)
+        )
+    ),
+}
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,7 @@
-"""Every small table, and random larger ones, give the tree of the brute-force learner."""
+"""Every small table, and random larger ones, give the tree of the brute-force learner.
+
+On the small ones, `purity.textbook` gives it too.
+"""
 
 import math
 from itertools import combinations_with_replacement, islice, product
@@ -8,10 +11,10 @@ from attrs import evolve
 from hypothesis import given
 
 import purity
-from purity import strategies
+from purity import strategies, textbook
 from purity.spec.data import Attribute, Dataset, Schema, pack
 from tests import naive
-from tests.support import TEXTBOOK, UNPRUNED_C45
+from tests.support import AS_IN_THE_BOOKS, TEXTBOOK, UNPRUNED_C45
 
 RECIPES = TEXTBOOK | {"c45": UNPRUNED_C45}
 SHARDS = 4
@@ -52,12 +55,16 @@ def assert_same_tree(data, rows, kinds, name):
         ), rows
 
 
+def assert_textbook_agrees(data, name):
+    tree = getattr(textbook, name).fit(data)
+    assert tree == purity.fit(data, AS_IN_THE_BOOKS[name], engine="plain")
+
+
+@pytest.mark.slow
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("shard", range(SHARDS))
 @pytest.mark.parametrize("name", RECIPES)
-@pytest.mark.parametrize(
-    "scope", [pytest.param(s, marks=[pytest.mark.slow] * ("number" in s)) for s in SCOPES]
-)
+@pytest.mark.parametrize("scope", SCOPES)
 def test_every_small_table(scope, name, shard):
     kinds, values, most, number = SCOPES[scope]
     attributes = tuple(
@@ -80,6 +87,7 @@ def test_every_small_table(scope, name, shard):
         )
         data = Dataset(schema, columns, pack([y for _, y, _ in rows], labels=schema.classes))
         assert_same_tree(data, list(rows), kinds, name)
+        assert_textbook_agrees(data, name)
 
 
 @pytest.mark.parametrize("name", RECIPES)

@@ -9,18 +9,21 @@ from attrs import evolve
 
 import purity
 from purity import CART, ID3, J48, RPART, Fork, Leaf, Moments, Multiway, Threshold, log2
-from purity.spec import logarithms, peers, subsets
-from purity.spec.grow import fork_for
+from purity.compiler import cost_complexity_of, pruning_of
+from purity.peers.j48 import Collapse, TrainingValue
+from purity.peers.rpart import right_side
+from purity.spec import logarithms, subsets
 from purity.spec.impurity import decrease, gini, mean_impurity
-from purity.spec.learn import tally_rules
 from purity.spec.missing import bounded
-from purity.spec.problem import label_of
+from purity.spec.parts.labels import majority
+from purity.spec.parts.missing import Surrogates, stand_ins_of
+from purity.spec.parts.tests import Subsets
 from purity.spec.prune.accounts import Account
-from purity.spec.prune.cost_complexity import cost_complexity_rule, risk
-from purity.spec.prune.error_based import collapse_rule, weigh_and_raise
-from purity.spec.prune.pessimistic import pessimistic_rule
-from purity.spec.splits import Part, Split, subset_masks, threshold
-from purity.spec.surrogates import best_surrogates, stand_ins_of
+from purity.spec.prune.cost_complexity import CostComplexity
+from purity.spec.prune.pessimistic import Pessimistic
+from purity.spec.prune.raising import Raising
+from purity.spec.splits import Part, Split
+from purity.spec.surrogates import best_surrogates
 from purity.spec.tally import is_pure
 from purity.spec.tree import Known
 from tests.support import REGRESSION, ROOT, rows_of, table
@@ -32,8 +35,10 @@ def test_the_error_of_a_cross_product_covers_its_worst_case():
     factors = [(F(2), F(1, 2)), (F(3), F(1, 3)), (F(-5), F(1, 5)), (F(7), F(1, 7))]
     corners = product(*((value - error, value + error) for value, error in factors))
     worst = max(abs(a * d - c * b - 41) for a, d, c, b in corners)
-    assert logarithms._cross(factors, F(0)) == (41, worst)
-    assert logarithms._cross(factors, F(1, 10)) == (41, worst + (worst + 6 + 35) / 10)
+    products = [factors[:2]], [factors[2:]], lambda factor: factor
+    assert logarithms._difference(*products, F(0), F(0)) == (41, worst)
+    value, error = logarithms._difference(*products, F(1, 10), F(0))
+    assert value == 41 and error >= worst + (6 + 35) / 10 + (6 + 41) / 10  # two products, two sums
 
 
 def test_a_value_has_25_digits_however_much_cancels():
@@ -63,7 +68,9 @@ def test_the_upper_hull_is_that_of_brute_force():
             return all(y > h for h in heights) and all(y >= v for u, v in spots if u == x)
 
         hull = subsets._upper_hull(subsets._Point(x, y, 0, (0, 0)) for x, y in spots)
-        assert [point[:2] for point in hull] == sorted(spot for spot in spots if is_corner(*spot))
+        assert [(point.weight, point.response) for point in hull] == sorted(
+            spot for spot in spots if is_corner(*spot)
+        )
 
 
 def test_the_extreme_subsets_are_those_of_greatest_response_for_their_weight():
@@ -75,7 +82,9 @@ def test_which_subsets_are_tried():
     def batches(levels, margin=0, every_tie=False, **changes):
         problem = rows_of(table("g = p q; y = N Y"), evolve(RPART, **changes)).problem
         groups = {level: Part((1, level), 2) for level in range(levels)}
-        return [len(b) for b in subset_masks(evolve(problem, every_tie=every_tie), groups, margin)]
+        return [
+            len(b) for b in Subsets().masks(evolve(problem, every_tie=every_tie), groups, margin)
+        ]
 
     assert [batches(n, every_tie=True, min_leaf=1) for n in (10, 11)] == [[511], [10]]
     assert [len(batches(3, margin, min_leaf=2.5)) for margin in (0, 1)] == [2, 1]
@@ -95,20 +104,22 @@ def test_surrogates_within_the_margin_tie():
 
 
 def test_pruning_allows_for_rounded_shares():
-    node, recipe = Leaf((40, 2 + TRACE), 0), evolve(ID3, standard_error=False)
+    node, method = Leaf((40, 2 + TRACE), 0), Pessimistic(standard_error=False)
     below = Account(F(3, 2), 2)
-    assert [pessimistic_rule(recipe, r).replaces(node, below) for r in (False, True)] == [
+    assert [method.rule(node, r).replaces(node, below) for r in (False, True)] == [
         False,
         True,
     ]
     heavy = Leaf((2**40, 2), 0)
     below = Account(2 - F(1, 2**70), 2)
-    assert [cost_complexity_rule(CART, heavy, r).replaces(heavy, below) for r in (False, True)] == [
+    assert [CostComplexity(0).rule(heavy, r).replaces(heavy, below) for r in (False, True)] == [
         False,
         True,
     ]
-    assert risk(Leaf(Moments(0, 0, 0), 0), evolve(REGRESSION, cost="impurity")) == 0
-    assert collapse_rule().as_leaf(node) == Account(2 + TRACE, 1)
+    assert (
+        cost_complexity_of(evolve(REGRESSION, cost="impurity")).risk(Leaf(Moments(0, 0, 0), 0)) == 0
+    )
+    assert Collapse().rule(node, False).as_leaf(node) == Account(2 + TRACE, 1)
 
 
 def test_rows_that_stay_in_a_node_are_still_a_cost():
@@ -132,7 +143,7 @@ def test_raising_recounts_every_node_and_logs_why():
     data = purity.read(ROOT / "tests" / "data" / "weka" / "1.arff")
     recipe = evolve(J48, min_leaf=1)
     grown = purity.fit(data, evolve(recipe, prune="none"))
-    tree, log = weigh_and_raise(grown, rows_of(data, recipe))
+    tree, log = Raising().weigh(grown, rows_of(data, recipe))
     assert tree.nodes == purity.fit(data, recipe).nodes
     for node, children in zip(tree.nodes, tree.children, strict=True):
         below = [tree.nodes[child].tally for child in children] or [node.tally]
@@ -149,7 +160,7 @@ def test_pruning_labels_an_empty_leaf_and_charges_it_nothing():
         f"a = {'p ' * 12}{'q ' * 9}q; b = {'u ' * 5}{'v ' * 7}{'u v ' * 4}w w; y = {'N ' * 5}{'Y ' * 7}{'Z ' * 9}Z"
     )
     grown = purity.fit(data, ID3)
-    tree, log = weigh_and_raise(grown, rows_of(data, ID3))
+    tree, log = Raising().weigh(grown, rows_of(data, ID3))
     assert tree.nodes == grown.nodes and purity.to_nested(tree)["a"]["p"]["b"]["w"] == "Y"
     assert float(log[0].as_subtree) == pytest.approx(
         5 * (1 - 0.25 ** (1 / 5)) + 7 * (1 - 0.25 ** (1 / 7))
@@ -165,18 +176,18 @@ def test_pruning_labels_an_empty_leaf_and_charges_it_nothing():
 def test_pruning_that_rounds_a_share_says_so():
     data = purity.dataset({"a": ["p", "q", None], "y": [*"NYN"]}, weight=[7, 3**81, 1])
     exact = purity.fit(data, evolve(ID3, round_shares=False))
-    assert not exact.rounded and weigh_and_raise(exact, rows_of(data, ID3))[0].rounded
+    assert not exact.rounded and Raising().weigh(exact, rows_of(data, ID3))[0].rounded
 
 
 def test_the_edges_of_the_peers_thresholds():
     def test(values, tolerance):
         data = purity.dataset({"x": values, "y": ["N"] * len(values)})
-        return threshold(rows_of(data, evolve(J48, tolerance=tolerance)).problem, 0, 0, 10)
+        return TrainingValue(tolerance)(rows_of(data, J48).problem, 0, 0, 10)
 
     assert [test(v, 1).cut for v in ([0, 4, 5, 10], [0, 5, 4, 10])] == [4, 5]
     assert [test(values, 6).cut for values in ([-1, 0, 10, 4], [4, 0, 10], [7, 0, 10])] == [0, 4, 0]
     assert test([0, 10], 20) == Threshold(0, 0, True, 10)
-    assert peers.right_side([Moments(9, -9, 9), Moments(1, -2, 4)]) == 0
+    assert right_side([Moments(9, -9, 9), Moments(1, -2, 4)]) == 0
 
 
 def test_depth_and_the_roots_weight_reach_the_lower_nodes():
@@ -194,7 +205,7 @@ def test_where_a_row_goes_that_nothing_can_place():
         rows_of(purity.dataset({"x": [1, 2], "y": [*"NY"]}, weight=[1, 1 + TRACE]), CART),
         rounded=True,
     )
-    assert fork_for(rows.splits(0)[0], rows, 0).fallback == 0
+    assert Surrogates().fork(rows.splits(0)[0], rows, 0).fallback == 0
 
 
 def test_missing_rows_are_tried_on_the_right_alone_and_on_the_left():
@@ -208,8 +219,8 @@ def test_missing_rows_are_tried_on_the_right_alone_and_on_the_left():
 
 def test_the_defaults_are_the_textbooks():
     assert decrease(gini, [[2, 0], [0, 2]]) == F(1, 2) and type(mean_impurity(gini, [])) is F
-    assert label_of((1, 2), (0, 1)) == 1 and not is_pure((4, F(1, 2)))
+    assert majority((1, 2), (0, 1)) == 1 and not is_pure((4, F(1, 2)))
     mixed = purity.dataset({"x": [0, 0], "y": ["a", 1]})
     assert purity.predict(purity.fit(mixed, purity.SKLEARN), {}) == 1
-    (rule,) = tally_rules(evolve(purity.C45, standard_error=False), Leaf((1, 1), 0), rounded=True)
+    rule = pruning_of(evolve(purity.C45, standard_error=False)).rule(Leaf((1, 1), 0), rounded=True)
     assert rule.replaces(Leaf((40, 2 + TRACE), 0), Account(F(3, 2), 2))

@@ -3,9 +3,11 @@
 import math
 import operator
 import pickle
+from decimal import Decimal
 from fractions import Fraction as F
 
 import mpmath
+import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
@@ -128,11 +130,11 @@ def test_bits_behave_as_numbers():
     assert -math.inf < three < math.inf and three != math.nan and log2(2) == 1.0 and three != "3"
     assert pickle.loads(pickle.dumps(three)) == three
     for misuse in (
-        lambda: three + 0.5,
-        lambda: three * three,
+        lambda: three + math.nan,
+        lambda: three**0.5,
         lambda: three / "2",
         lambda: three < "2",
-        lambda: three / three + three,
+        lambda: hash(three * three),
     ):
         with pytest.raises(TypeError):
             misuse()
@@ -193,3 +195,33 @@ def test_rounded_shares_sum_to_one_and_stay_close(weights):
 def test_bad_weights_are_refused(call):
     with pytest.raises(purity.PurityError):
         call()
+
+
+OPERATIONS = [operator.add, operator.sub, operator.mul, operator.truediv]
+
+
+@given(st.randoms(use_true_random=False))
+def test_any_arithmetic_on_exact_values_agrees_with_mpmath(random):
+    def expression(depth):
+        if not depth:
+            n = random.randint(3, 12)
+            return random.choice([(log2(n), mpmath.log(n, 2)), (F(n, 7), mpmath.mpf(n) / 7)])
+        (a, x), (b, y) = expression(depth - 1), expression(random.randrange(depth))
+        operation = random.choice(OPERATIONS if abs(y) > 1e-50 else OPERATIONS[:3])
+        return operation(a, b), operation(x, y)
+
+    with mpmath.workdps(120):
+        (a, x), (b, y) = expression(3), expression(2)
+        assert float(a) == pytest.approx(float(x), rel=1e-14, abs=1e-80)
+        assert (a < b, a == b) == (x < y - 1e-80, abs(x - y) < 1e-80)
+        assert (a + b) * (a - b) == a**2 - b**2 and abs(-a) == abs(a) >= 0
+        assert a + F(1, 10**70) > a and (not b or a / b * b == a)
+
+
+def test_exact_values_mix_with_every_kind_of_number():
+    three, ratio = log2(3), log2(3) / log2(5)
+    assert 0.5 * three == three / 2 == np.float32(0.5) * three == three * Decimal("0.5")
+    assert three - np.uint8(1) == log2(1.5) and log2(np.int64(8)) == np.int64(3) < three * 2
+    assert 1 / ratio == log2(5) / three == ratio**-1 and -ratio < 0 < 1 - ratio < np.float32(0.5)
+    with pytest.raises(ZeroDivisionError):
+        1 / (three * three - three**2)

@@ -8,32 +8,46 @@ from itertools import combinations
 from random import Random
 
 import pytest
-from attrs import evolve
+from attrs import astuple, evolve
 
 import purity
-from purity import C45, CART, ID3, J48, RPART, SKLEARN, Leaf, Moments, Threshold, log2
-from purity.spec import forest, logarithms, peers
-from purity.spec.choose import Bid, bid_of, choose, mean_gain, reaches_mean
+from purity import CART, ID3, J48, RPART, SKLEARN, Leaf, Moments, Threshold, log2
+from purity.api.engine import rows_under
+from purity.compiler import learner_of
+from purity.oracle.audit.rows import count_up_to, fingerprint, unplaced
+from purity.peers.common import double_cut, double_midpoint
+from purity.peers.j48 import (
+    Collapse,
+    CutMinimum,
+    NearlyPure,
+    TrainingValue,
+    cut_minimum,
+    many_valued,
+)
+from purity.peers.rpart import right_side
+from purity.recipes import recipe_named
+from purity.spec import forest, logarithms
+from purity.spec.choose import Contest, contest_at
 from purity.spec.data import Column, pack
-from purity.spec.grow import Bud, assemble, decide, steps
+from purity.spec.grow import assemble, decide, steps
 from purity.spec.importance import impurity_removed
-from purity.spec.impurity import variance_decrease
-from purity.spec.learn import finish
+from purity.spec.impurity import variance, variance_decrease
 from purity.spec.missing import bounded, shortened
 from purity.spec.numbers import decimals, to_decimal
+from purity.spec.parts.choosing import Competitor
+from purity.spec.parts.missing import Fractional, Surrogates, stand_ins_of
+from purity.spec.parts.stops import stop_at
 from purity.spec.plain import plain_rows
-from purity.spec.problem import margins_at
 from purity.spec.prune.accounts import Account
-from purity.spec.prune.error_based import collapse_rule, largest_branches, no_worse, weigh_and_raise
+from purity.spec.prune.error_based import ErrorBased
 from purity.spec.prune.pessimistic import within_standard_error
-from purity.spec.recipe import recipe_named
-from purity.spec.rows import Offer, Scored, branch_shares
-from purity.spec.splits import Part, Split, admissible, threshold
-from purity.spec.stopping import gains_enough, stop_before_search
-from purity.spec.surrogates import fallback_sides, level_by_level, stand_ins_of
-from purity.spec.tally import is_pure
+from purity.spec.prune.raising import Raising, largest_branches
+from purity.spec.rows import Candidates, PlainCandidate, Site
+from purity.spec.splits import Part, Split
+from purity.spec.surrogates import level_by_level
+from purity.spec.ties import Margins, margins_at
 from purity.spec.tree import Known, Subset, branch_of
-from tests.support import REGRESSION, rows_of, table
+from tests.support import finish, rows_of, site_of, table
 
 MILLIONTH = F(1, 10**6)
 WEATHER = purity.read("weather")
@@ -64,7 +78,7 @@ def test_ratios_do_arithmetic():
         "__truediv__",
     ):
         assert getattr(log2(3), order)("3") is NotImplemented
-    assert ratio.__add__(0.5) is NotImplemented
+    assert ratio.__add__("3") is NotImplemented and ratio + 0.1 == F(8, 5)
     assert (
         len({log2(3) / log2(5), log2(9) / log2(25), log2(3) / log2(15), log2(9) / log2(225)}) == 2
     )
@@ -91,7 +105,7 @@ def test_logarithms_at_their_edges():
     assert logarithms.coprime_basis([6, 10, 15, 1, 49]) == [2, 3, 5, 49]
     a, b, c = ((1, 3),), ((1, 5),), ((1, 7),)
     assert [
-        logarithms.products_equal(*forms)
+        logarithms.identical((forms[:2],), (forms[2:],))
         for forms in ((a, b, b, a), (a, b, a, c), (a, a, b, b), (a + b, a + b, a + a + b + b, a))
     ] == [True, False, False, False]
     tiny = log2(1 + F(1, 10**40))
@@ -150,7 +164,7 @@ def test_randomness_is_seeded_and_uniform():
 
 def test_a_node_tries_the_next_draw_only_if_one_offers_no_split():
     rows = rows_of(table("a = p p p p; b = u v u v; c = s s t t; y = N N Y Y"), ID3)
-    assert decide(Bud(rows), 4, lambda: [[0], [1], [2]]).attribute == 1
+    assert decide(Site(rows), lambda: [[0], [1], [2]]).attribute == 1
     assert [
         step.node.test.attribute for step in steps(rows, lambda: [[1], [2]]) if step.node.branches
     ] == [1, 2, 2]
@@ -162,7 +176,7 @@ def test_missing_weight_scales_every_decrease():
     empty_branch = purity.fit(
         table("a = p p q q q; b = u v w w u; y = 0 2 9 9 9"), evolve(ID3, regression=True)
     )
-    assert impurity_removed(empty_branch) == [F(384, 5), 2]
+    assert impurity_removed(empty_branch, variance) == [F(384, 5), 2]
 
 
 def test_shares_are_rounded_only_past_128_bits():
@@ -172,11 +186,14 @@ def test_shares_are_rounded_only_past_128_bits():
     ] != F(1, 3)
     assert bounded(past) == [shortened(past[0]), 1 - shortened(past[0])] != past
     assert 127 <= shortened(F(3**200, 5**200)).numerator.bit_length() + 3 <= 133
-    assert [branch_shares([1, 3**81], evolve(ID3, round_shares=on))[1] for on in (True, False)] == [
+    assert [Fractional(on).shares([1, 3**81])[1] for on in (True, False)] == [
         True,
         False,
     ]
-    assert [branch_shares([n, 10**6 - n], J48)[0][0] for n in (1, 2)] == [0, 2 * MILLIONTH]
+    assert [learner_of(J48).missing.shares([n, 10**6 - n])[0][0] for n in (1, 2)] == [
+        0,
+        2 * MILLIONTH,
+    ]
     data = purity.dataset({"a": ["p", "q", None], "y": [*"NYN"]}, weight=[1, 3**81, 1])
     assert [purity.fit(data, evolve(ID3, round_shares=on)).rounded for on in (True, False)] == [
         True,
@@ -186,12 +203,14 @@ def test_shares_are_rounded_only_past_128_bits():
 
 def test_margins_below_a_rounded_share():
     slack = F(1, 2**100)
-    assert margins_at((3, 5), J48, rounded=True) == (MILLIONTH + slack, MILLIONTH + 8 * slack)
-    assert margins_at(Moments(2, 0, 32), REGRESSION, rounded=True) == (16 * slack, 2 * slack)
+    assert margins_at((3, 5), MILLIONTH, True) == Margins(
+        MILLIONTH + slack, MILLIONTH + 8 * slack, slack
+    )
+    assert margins_at(Moments(2, 0, 32), 0, True) == Margins(16 * slack, 2 * slack, 16 * slack)
     assert (
-        margins_at((0, 0), J48, rounded=True)
-        == margins_at((3, 5), J48, rounded=False)
-        == (MILLIONTH, MILLIONTH)
+        margins_at((0, 0), MILLIONTH, True)
+        == margins_at((3, 5), MILLIONTH, False)
+        == Margins(MILLIONTH, MILLIONTH)
     )
 
 
@@ -230,19 +249,19 @@ def test_a_margin_that_rounding_could_explain_counts_as_a_tie(name, changes):
     )
     for data, random in small_tables(14, name):
         rows = rows_of(data, recipe)
-        nudged = [e._replace(weight=1 + nudge * random.randint(-9, 9)) for e in rows.examples]
+        nudged = [evolve(e, weight=1 + nudge * random.randint(-9, 9)) for e in rows.examples]
         root = evolve(rows, examples=nudged, rounded=name != "j48")
         tree, true = finish(assemble(root, steps(root)), root), purity.fit(data, recipe)
         assert purity.to_nested(tree) == purity.to_nested(true)
         assert purity.predict_all(tree, data, engine="plain") == purity.predict_all(
             true, data, engine="plain"
         )
-        assert tree.rounded == root.rounded == root.under(root.problem).rounded
+        assert tree.rounded == root.rounded == rows_under(root, root.problem.learner).rounded
 
 
 def test_what_stops_growth_is_named():
     def reason(text, recipe=ID3, **changes):
-        return decide(Bud(rows_of(table(text), evolve(recipe, **changes))), 2)
+        return decide(site_of(table(text), evolve(recipe, **changes)))
 
     two = "x = 1 2; y = N Y"
     limits = {"max_depth": 0, "min_split": 3, "min_leaf": 1.5, "min_impurity": 2, "min_gain": 2}
@@ -253,16 +272,19 @@ def test_what_stops_growth_is_named():
         "no split",
     ]
     assert (
-        isinstance(reason(two, epsilon=0.9), Bid)
+        isinstance(reason(two, epsilon=0.9), Competitor)
         and reason("x = 1 2; w = 5 1e-7; y = N Y", J48) == "pure"
     )
-    assert stop_before_search(evolve(rows_of(WEATHER, ID3), examples=[]), 0) == "empty"
-    assert [is_pure((5, w), MILLIONTH) for w in (MILLIONTH / 2, MILLIONTH)] == [True, False]
+    assert stop_at(Site(evolve(rows_of(WEATHER, ID3), examples=[]))) == "empty"
+    light = (table(f"x = 1 2; w = 5 {w}; y = N Y") for w in (5e-7, 1e-6))
+    assert [NearlyPure(MILLIONTH)(site_of(data, ID3)) for data in light] == ["pure", None]
 
 
 def test_sklearn_scales_min_gain_by_the_nodes_share():
     rows = rows_of(WEATHER, evolve(SKLEARN, min_gain=0.25))
-    assert [gains_enough(F(1, 2) - F(n, 2**52), rows, root_weight=28) for n in (0, 2, 3)] == [
+    assert [
+        not contest_at(Site(rows, root_weight=28)).veto(F(1, 2) - F(n, 2**52)) for n in (0, 2, 3)
+    ] == [
         True,
         True,
         False,
@@ -271,7 +293,8 @@ def test_sklearn_scales_min_gain_by_the_nodes_share():
 
 def j48_bid(text, *tallies, cuts=1, missing=0):
     rows = rows_of(table(text), J48)
-    return bid_of(Scored(split(*tallies, missing=missing), J48), Offer(0, [], cuts), rows)
+    candidate = PlainCandidate(split(*tallies, missing=missing), rows.problem)
+    return next(iter(Contest(Site(rows), []).entered([candidate], Candidates(0, [], cuts))), None)
 
 
 def test_j48_takes_a_price_for_cuts_and_ignores_a_trace_of_gain():
@@ -288,26 +311,27 @@ def test_j48s_guard_is_lenient():
     rows = rows_of(
         table(f"many = {'p q r ' * 3}p; few = {'u v ' * 4}u v; y = {'N Y ' * 4}N Y"), J48
     )
-    many, few = (Bid(a, None, F(g, 10), 0) for a, g in ((0, 9), (1, 5)))
-    assert mean_gain([many, few], rows) == F(499, 1000) and mean_gain([many], rows) is None
-    assert [reaches_mean(few, mean, rows) for mean in (F(1, 2), F(1, 2) + MILLIONTH / 2, None)] == [
+    many, few = (Competitor(a, None, F(g, 10), 0) for a, g in ((0, 9), (1, 5)))
+    guard = rows.problem.learner.choice.guard
+    assert guard.bar([many, few], rows) == F(499, 1000) and guard.bar([many], rows) is None
+    assert [guard.passes(few, mean, rows) for mean in (F(1, 2), F(1, 2) + MILLIONTH / 2, None)] == [
         True,
         False,
         False,
     ]
-    assert reaches_mean(few, F(6, 10), rows, allowance=F(1, 10))
+    assert guard.passes(few, F(6, 10), rows, allowance=F(1, 10))
     attributes = rows.problem.schema.attributes
-    assert [peers.many_valued(attributes, n) for n in (10, 11)] == [{0}, set()]
+    assert [many_valued(attributes, n) for n in (10, 11)] == [{0}, set()]
 
 
 def test_j48s_minimum_for_a_cut():
-    assert [admissible(split((n, 0), (50, 50 - n)), J48, 0) for n in (4, 5)] == [False, True]
+    assert [CutMinimum(2)(split((n, 0), (50, 50 - n)), 0) for n in (4, 5)] == [False, True]
     heavy = Split(Threshold(0, 5), (Part((50, 0), 4), Part((0, 50), 5)))
     assert [
-        admissible(heavy._replace(branches=(heavy.branches[0], Part((0, 50), n))), J48, 0)
+        CutMinimum(2)(evolve(heavy, branches=(heavy.branches[0], Part((0, 50), n))), 0)
         for n in (5, 6)
     ] == [False, True]
-    assert [peers.cut_minimum(known, 2, 30) for known in (600, 620)] == [30, 25]
+    assert [cut_minimum(known, 2, 30) for known in (600, 620)] == [30, 25]
 
 
 @pytest.mark.parametrize(
@@ -328,13 +352,14 @@ def test_j48s_minimum_for_a_cut():
 def test_j48s_scan_for_a_training_value(others, cut):
     values = ["0", "10", *others.split()]
     problem = rows_of(purity.dataset({"x": values, "y": ["N"] * len(values)}), J48).problem
-    assert threshold(problem, 0, 0, 10) == Threshold(0, F(cut), True, MILLIONTH)
+    assert TrainingValue(MILLIONTH)(problem, 0, 0, 10) == Threshold(0, F(cut), True, MILLIONTH)
 
 
 def test_a_training_value_always_parts_the_neighbours():
     def cut(values, low, high, **changes):
         data = purity.dataset({"x": values, "y": ["N"] * len(values)})
-        return threshold(rows_of(data, evolve(J48, **changes)).problem, 0, low, high)
+        problem = rows_of(data, evolve(J48, **changes)).problem
+        return problem.learner.search.numeric.threshold(problem, 0, low, high)
 
     assert cut([0, 5, 10], 0, 10, tolerance=0) == Threshold(0, 5, False, 0)
     assert cut([0, 4, 10], 4, 10, tolerance=0).cut == 4
@@ -347,22 +372,29 @@ def test_a_training_value_always_parts_the_neighbours():
 
 def test_midpoints_as_doubles_give_them():
     above, further = math.nextafter(1, 2), math.nextafter(math.nextafter(1, 2), 2)
-    assert peers.double_midpoint(above, further) == above
-    assert peers.double_cut(1, F(repr(above))) == (1 + F(repr(above))) / 2
-    assert peers.double_cut(F(3, 10), F(2, 5) + F(1, 10**30)) == F(35, 100)
-    assert peers.double_cut(F(1, 10) - F(1, 10**30), F(1, 10)) < F(1, 10)
-    assert [peers.apart(16, high, SKLEARN) for high in (16, 16 + F(1, 10**9))] == [False, True]
-    assert [peers.apart(0, F(n, 10**7), evolve(SKLEARN, float32=False)) for n in (1, 2)] == [
+    assert double_midpoint(above, further) == above
+    assert double_cut(1, F(repr(above))) == (1 + F(repr(above))) / 2
+    assert double_cut(F(3, 10), F(2, 5) + F(1, 10**30)) == F(35, 100)
+    assert double_cut(F(1, 10) - F(1, 10**30), F(1, 10)) < F(1, 10)
+    assert [
+        learner_of(SKLEARN).search.numeric.apart(16, high) for high in (16, 16 + F(1, 10**9))
+    ] == [False, True]
+    assert [
+        learner_of(evolve(SKLEARN, float32=False)).search.numeric.apart(0, F(n, 10**7))
+        for n in (1, 2)
+    ] == [
         False,
         True,
     ]
 
 
 def test_the_side_that_rpart_draws_on_the_right():
-    assert [
-        peers.right_side(t) for t in ([(1, 1), (9, 3)], [(9, 3), (1, 1)], [(1, 1), (2, 2)])
-    ] == [0, 1, 0]
-    assert [peers.right_side([Moments(1, 2, 0), Moments(9, total, 0)]) for total in (9, 27)] == [
+    assert [right_side(t) for t in ([(1, 1), (9, 3)], [(9, 3), (1, 1)], [(1, 1), (2, 2)])] == [
+        0,
+        1,
+        0,
+    ]
+    assert [right_side([Moments(1, 2, 0), Moments(9, total, 0)]) for total in (9, 27)] == [
         0,
         1,
     ]
@@ -396,8 +428,10 @@ def test_the_subset_search_finds_the_best_of_all_subsets(classes, regression):
         splits = [
             s for s in map(rows.measure, tests) if min(part.rows for part in s.branches) >= minimum
         ]
-        best = choose(rows, [0])
-        assert (best and best.gain) == max((Scored(s, recipe).gain for s in splits), default=None)
+        best = contest_at(Site(rows)).preferred
+        assert (best and best.gain) == max(
+            (PlainCandidate(s, rows.problem).gain for s in splits), default=None
+        )
         assert not best or rows.measure(best.candidate.split.test) == best.candidate.split
         audited = plain_rows(evolve(rows.problem, every_tie=True)).splits(0)
         assert Counter(frozenset([s.test.left, s.test.right]) for s in audited) == dict.fromkeys(
@@ -407,9 +441,9 @@ def test_the_subset_search_finds_the_best_of_all_subsets(classes, regression):
 
 def test_tied_subsets_go_to_the_first_in_rparts_order():
     def left(text):
-        return choose(
-            rows_of(table(text), evolve(RPART, min_leaf=1)), [0]
-        ).candidate.split.test.left
+        return contest_at(
+            site_of(table(text), evolve(RPART, min_leaf=1))
+        ).preferred.candidate.split.test.left
 
     assert left("g = p q q r; y = N N Y Y") == (
         2,
@@ -424,7 +458,10 @@ def test_tied_subsets_go_to_the_first_in_rparts_order():
 def test_a_level_of_a_surrogate_goes_where_most_of_its_weight_went():
     def left(chosen, *sides, margin=0):
         found = level_by_level(
-            1, {v: Part(t, math.ceil(sum(t))) for v, t in enumerate(sides)}, chosen, margin
+            1,
+            {v: Part(t, math.ceil(sum(t))) for v, t in enumerate(sides)},
+            right_side(chosen.table),
+            margin,
         )
         return [(s.test.left, s.test.right) for s in found]
 
@@ -455,43 +492,50 @@ def test_rparts_surrogates_are_cautious():
         for r in (RPART, CART)
     ]
     assert cuts == [[1.5], [0.5, 1.5, 2.5, 3.5]]
-    assert [fallback_sides(even, recipe, 0) for recipe in (RPART, CART)] == [["stay"], [0, 1]]
-    assert fallback_sides(split((2, 0), (0, 2 + MILLIONTH)), CART, MILLIONTH) == [0, 1]
+    assert [learner_of(recipe).missing.fallbacks(even, 0) for recipe in (RPART, CART)] == [
+        ["stay"],
+        [0, 1],
+    ]
+    assert Surrogates().fallbacks(split((2, 0), (0, 2 + MILLIONTH)), MILLIONTH) == [0, 1]
 
 
 def test_rows_can_be_listed_and_told_apart():
     rows = rows_of(purity.read("melon"), ID3)
-    assert rows.unplaced(Known(1)) == [(1, None)]
-    assert [rows.count_up_to([0, 1, 2], 1, strict=s) for s in (False, True)] == [2, 1]
-    halved = evolve(rows, examples=[e._replace(weight=F(1, 2)) for e in rows.examples])
+    assert unplaced(rows, Known(1)) == [(1, None)]
+    assert [count_up_to([0, 1, 2], 1, strict=s) for s in (False, True)] == [2, 1]
+    halved = evolve(rows, examples=[evolve(e, weight=F(1, 2)) for e in rows.examples])
     assert (
-        rows.fingerprint()
-        == evolve(rows, examples=rows.examples[::-1]).fingerprint()
-        != halved.fingerprint()
+        fingerprint(rows)
+        == fingerprint(evolve(rows, examples=rows.examples[::-1]))
+        != fingerprint(halved)
     )
 
 
 def test_the_edges_of_the_pruning_rules():
     assert [within_standard_error(4, 2, leaf) for leaf in (3, 3 + MILLIONTH)] == [True, False]
     assert [within_standard_error(1, 2, leaf) for leaf in (2, 2 + MILLIONTH)] == [True, False]
-    assert [no_worse(F(11, 10) + MILLIONTH / 2, 1, recipe) for recipe in (J48, C45)] == [
+    assert [
+        ErrorBased(tolerance=t).no_worse(F(11, 10) + MILLIONTH / 2, 1) for t in (MILLIONTH, 0)
+    ] == [
         True,
         False,
     ]
     assert [
-        collapse_rule().replaces(Leaf((9, 5), 0), Account(5 - F(n, 1000), 2)) for n in (1, 2)
+        Collapse().rule(None, False).replaces(Leaf((9, 5), 0), Account(5 - F(n, 1000), 2))
+        for n in (1, 2)
     ] == [True, False]
-    rows = rows_of(table("x = 1 2 3 4; w = 2 1 2 1.9999995; y = N N N N"), J48)
-    buds = [Bud(evolve(rows, examples=[example])) for example in rows.examples]
-    assert [largest_branches(buds, margin)[0] for margin in (0, MILLIONTH)] == [2, 3]
-    assert largest_branches([buds[1], Bud(evolve(rows, examples=[]))], margin=5) == [0]
+    weights = [2, 1, 2, 2 - MILLIONTH / 2]
+    assert [largest_branches(weights, margin)[0] for margin in (0, MILLIONTH)] == [2, 3]
+    assert largest_branches([1, 0], margin=5) == [0]
 
 
 def test_the_log_of_error_based_pruning():
     data = table(f"a = {'p ' * 6}{'q ' * 9}r; y = {'D ' * 15}R")
-    (entry,) = weigh_and_raise(purity.fit(data, ID3), rows_of(data, ID3))[1]
+    (entry,) = Raising().weigh(purity.fit(data, ID3), rows_of(data, ID3))[1]
     assert (entry.origin, entry.action) == (0, "replace")
-    assert [float(x) for x in entry[1:4]] == pytest.approx([2.476, 3.273, 2.476], abs=1e-3)
+    assert [float(x) for x in astuple(entry, recurse=False)[1:4]] == pytest.approx(
+        [2.476, 3.273, 2.476], abs=1e-3
+    )
 
 
 def test_validation_can_stop_at_equal_accuracy_or_not():

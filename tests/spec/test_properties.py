@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 
 import purity
 from purity import Fork, Leaf, strategies
-from purity.api.engine import take
 from purity.spec.grow import steps
 from tests import naive
 from tests.support import REGRESSION, TEXTBOOK, columns_of, rows_of
@@ -57,13 +56,13 @@ def test_every_chosen_split_is_optimal(name, data):
     kinds = [None if a.kind == "numeric" else len(a.levels) for a in data.schema.attributes]
     for step in steps(rows_of(data, TEXTBOOK[name])):
         if isinstance(step.node, Fork):
-            rows = [(e.cells, e.target, e.weight) for e in step.bud.rows.examples]
+            rows = [(e.cells, e.target, e.weight) for e in step.site.rows.examples]
             k, total = len(data.schema.classes), sum(step.node.tally)
             best = naive.best_test(rows, kinds, k, name)
             top = naive.scores(
                 tuple(naive.counts(p, k) for p in naive.parts(rows, best)), total, name
             )[1]
-            assert float(step.reason.score) == pytest.approx(top / naive.UNIT, abs=1e-20) or (
+            assert float(step.outcome.score) == pytest.approx(top / naive.UNIT, abs=1e-20) or (
                 name == "c45"
                 and min(w for _, _, w in rows) < total * 1e-25  # below the naive learner's digits
             )
@@ -83,14 +82,14 @@ def test_a_complete_consistent_table_is_learnt_perfectly(recipe, table):
 @only("id3", "c45", "cart", "sklearn", "rpart")
 @given(data=hard, random=st.randoms())
 def test_row_order_does_not_matter(recipe, data, random):
-    assert fit(take(data, random.sample(range(len(data)), len(data))), recipe) == fit(data, recipe)
+    assert fit(data.take(random.sample(range(len(data)), len(data))), recipe) == fit(data, recipe)
 
 
 @only(*TEXTBOOK)
 @given(data=strategies.datasets(), more=st.data())
 def test_weight_two_is_a_repeated_row(recipe, data, more):
     weights = more.draw(st.lists(st.integers(1, 3), min_size=len(data), max_size=len(data)))
-    repeated = take(data, [row for row, weight in enumerate(weights) for _ in range(weight)])
+    repeated = data.take([row for row, weight in enumerate(weights) for _ in range(weight)])
     assert fit(weighted(data, weights), recipe) == fit(repeated, recipe)
 
 
@@ -110,7 +109,7 @@ def test_weight_zero_is_no_row(recipe, table, more):
 def test_an_increasing_map_keeps_the_partitions(recipe, table):
     def partitions(columns):
         grown = steps(rows_of(purity.dataset(columns), recipe))
-        return [step.bud.rows.positions() for step in grown]
+        return [step.site.rows.positions() for step in grown]
 
     ranks = sorted(set(table["x0"]))
     assert partitions(table | {"x0": [3 ** ranks.index(x) - 7 for x in table["x0"]]}) == partitions(
@@ -137,7 +136,7 @@ def test_pruning_returns_a_pruning(recipe, data, flags):
     for pruned in (
         purity.prune_pessimistic(grown, **choices),
         purity.prune_cost_complexity(grown, 0.05),
-        purity.prune_reduced_error(grown, take(data, range(0, len(data), 2))),
+        purity.prune_reduced_error(grown, data.take(range(0, len(data), 2))),
         purity.prune_error_based(grown, data, subtree_raising=False),
     ):
         assert is_pruning(pruned, grown)
@@ -157,7 +156,7 @@ def loss(tree, data):
 
 
 def halves(data):
-    return take(data, range(0, len(data), 2)), data
+    return data.take(range(0, len(data), 2)), data
 
 
 def cut(tree, position):

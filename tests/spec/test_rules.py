@@ -8,8 +8,8 @@ from attrs import evolve
 
 import purity
 from purity import C45, CART, ID3, J48, RPART, SKLEARN, Fork, Leaf, Surrogate, Threshold
-from purity.spec import peers
-from purity.spec.prune.error_based import added_errors
+from purity.peers.common import double_midpoint
+from purity.spec.prune.error_based import ErrorBased, added_errors
 from tests.support import REGRESSION, nested, root_of, table
 
 STUMP = "x = 1 2 3 4; y = N N Y Y"  # entropy 1, Gini 1/2, and a split that removes them
@@ -160,12 +160,9 @@ def test_the_edges_of_the_error_estimate():
         F(1, 4),
         0,
     ]
-    assert (
-        added_errors(0, 0, quarter)
-        == added_errors(10, 3, F(51, 100))
-        == 0
-        < added_errors(10, 3, F(1, 2))
-    )
+    assert added_errors(0, 0, quarter) == 0
+    at_half, past_half = (ErrorBased(F(n, 100)).estimate(purity.Leaf((7, 3), 0)) for n in (50, 51))
+    assert at_half > past_half == 3
 
 
 def test_error_based_pruning_of_quinlans_example():
@@ -234,7 +231,7 @@ def test_rpart_cuts_at_the_double_midpoint_and_drops_blank_rows():
     tree = fit("x = 0.2 0.4 ?; y = N Y Y", SMALL_RPART)
     assert [purity.predict(tree, {"x": x}) for x in (0.3, 0.30000000000000004)] == ["N", "Y"]
     assert sum(tree.nodes[0].tally) == 2
-    assert peers.double_midpoint(-5e-324, 0) == -5e-324
+    assert double_midpoint(-5e-324, 0) == -5e-324
 
 
 def test_an_ordered_category_is_cut_like_a_number():

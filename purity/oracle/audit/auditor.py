@@ -1,23 +1,31 @@
 """The audit: judge a tree under a recipe, and look for the recipes that it does meet."""
 
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from itertools import chain
+from typing import TypeAlias
 
 from attrs import evolve
 from toolz import unique
 
+from purity.api.arguments import check_data, learner_for, proportion
 from purity.api.engine import (
     Engine,
     Progress,
-    check_arguments,
     check_limits,
+    held_out_rows,
     problem_of,
     root_rows,
-    validation_rows,
+    rows_under,
 )
+from purity.compiler import learner_of
+from purity.fast.plan import knows
 from purity.oracle.audit.budget import SEARCH, Budget
-from purity.oracle.audit.judge import Judge, Spot
+from purity.oracle.audit.claimed import ClaimedNode
+from purity.oracle.audit.judge import Judge
 from purity.oracle.audit.neighbours import changed, neighbours
+from purity.oracle.audit.provenance import learner_to_judge_by, recorded_learner
 from purity.oracle.audit.replay import Replay
 from purity.oracle.audit.report import SEVERITY, Report
 from purity.oracle.audit.results import Result
@@ -25,132 +33,145 @@ from purity.oracle.audit.walk import Mode, Walk
 from purity.oracle.readers.claims import Claim, Claims
 from purity.oracle.readers.estimators import sklearn_recipe
 from purity.oracle.readers.trees import Auditable, claims_of
+from purity.recipes import RECIPES
+from purity.show.methods import history_words
 from purity.show.pictures import Box
-from purity.show.words import label_words, recipe_words
+from purity.show.words import label_words
 from purity.spec.data import Dataset
 from purity.spec.errors import PurityError
-from purity.spec.grow import Bud
-from purity.spec.learn import needs_validation, raises_subtrees
-from purity.spec.numbers import exact
-from purity.spec.recipe import CART, ID3, RECIPES, Recipe
-from purity.spec.rows import Rows
-from purity.spec.tree import fold, recurse
+from purity.spec.history import History, Pruned
+from purity.spec.learner import Learner
+from purity.spec.numbers import Rational
+from purity.spec.prune.raising import Raising
+from purity.spec.prune.validation import occasions
+from purity.spec.recipe import CART, Recipe
+from purity.spec.rows import Rows, Site
+from purity.spec.walks import fold, recurse
 
 TOLERANCE = 1e-9
 _SIDE_SEARCH = 300  # the bound for a recipe that was not asked about
 
 
+Validation: TypeAlias = Dataset | Sequence[Dataset] | None
+
+
 class _Audit:
-    """One claimed tree and its data, to be judged under any recipe."""
+    """One claimed tree and its data, to be judged under any learner."""
 
     def __init__(
         self,
         claims: Claims,
         data: Dataset,
-        validation: Dataset | None,
-        tolerance: float | Fraction,
+        validation: Validation,
+        tolerance: Rational,
         engine: Engine,
     ) -> None:
-        if not 0 <= tolerance < 1:
-            raise PurityError(f"the tolerance must be at least 0 and below 1, not {tolerance}")
         self.claims, self.data, self.validation, self.tolerance = (
             claims,
             data,
             validation,
-            exact(tolerance),
+            tolerance,
         )
         self.engine: Engine = engine
-        self.roots: dict[tuple[bool, ...], Rows] = {}
+        self.roots: dict[Hashable, Rows] = {}
         weights = data.weights
         self.fractional = weights is not None and any(
             weights.cell(key).denominator > 1 for key in set(weights.keys)
         )
 
-    def root(self, recipe: Recipe) -> Rows:
-        reading = recipe.float32, recipe.regression, recipe.drop_blank_rows
+    def root(self, learner: Learner) -> Rows:
+        reading = learner.reading, learner.regression, knows(learner)
         if reading not in self.roots:
-            self.roots[reading] = root_rows(
-                evolve(problem_of(self.data, recipe), every_tie=True), self.engine
-            )
+            problem = evolve(problem_of(self.data, learner), every_tie=True)
+            self.roots[reading] = root_rows(problem, self.engine)
             return self.roots[reading]
-        problem = evolve(self.roots[reading].problem, recipe=recipe)
-        check_limits(problem)
-        return self.roots[reading].under(problem)
+        check_limits(evolve(self.roots[reading].problem, learner=learner))
+        return rows_under(self.roots[reading], learner)
 
     def judge(
-        self, recipe: Recipe, mode: Mode, search: int, progress: Progress | None = None
+        self, learner: Learner, mode: Mode, search: int, progress: Progress | None = None
     ) -> Result:
-        root, budget = self.root(recipe), Budget(search)
-        held = validation_rows(root.problem, self.validation if needs_validation(recipe) else None)
-        judge, start = (
-            Judge(self.claims, root, self.tolerance),
-            Spot(0, Bud(root), fractional=self.fractional),
+        root, budget = self.root(learner), Budget(search)
+        held_out = held_out_rows(
+            root.problem.schema, learner, self.validation if occasions(learner.prune) else None
         )
-        if not raises_subtrees(recipe):
-            result = recurse(Walk(judge, root, budget, progress).node(start, mode))
-            if not result.ways or not needs_validation(recipe):
+        judge = Judge(self.claims, root, self.tolerance)
+        start = ClaimedNode(0, Site(root), fractional=self.fractional)
+        if not any(isinstance(pruner, Raising) for pruner in learner.prune):
+            walk = Walk(judge, root, budget, progress)
+            if not (result := recurse(walk.node(start, mode))).ways or walk.pruner.complete:
                 return result
-        return Replay(judge, start, held, budget).run()
+        return Replay(judge, start, held_out, budget).run()
 
-    def aside(self, recipe: Recipe, search: int = _SIDE_SEARCH) -> Result | None:
-        """The result under a recipe that nobody named, which may not suit the data."""
+    def if_suitable(self, learner: Learner, search: int = _SIDE_SEARCH) -> Result | None:
+        """The result under a learner that nobody named; None if it does not suit the data."""
         with suppress(PurityError):
-            return self.judge(recipe, "quick", search)
+            return self.judge(learner, "quick", search)
         return None
 
-    def remedies(self, recipe: Recipe) -> list[str]:
+    def remedies(self, learner: Learner) -> list[str]:
         """The single changes, or failing those the named recipes, under which the tree is right."""
         depth = max(fold(lambda _, below: 1 + max(below, default=-1), self.claims.nodes))
-        for batch in neighbours(recipe, depth):
-            results = {
-                words: self.aside(other)
-                for words, other in batch.items()
-                if other and other != recipe
-            }
+        own = recorded_learner(self.claims) if _only_pruned(self.claims.history) else None
+        replayed = {"the later pruning that it records is replayed (name no recipe)": own}
+        for batch in chain([replayed], neighbours(learner, depth)):
+            others = {words: other for words, other in batch.items() if other and other != learner}
+            results = {words: self.if_suitable(other) for words, other in others.items()}
             if found := [words for words, result in results.items() if result and result.ways]:
                 return found
         return []
 
-    def survey(self, regression: bool, search: int) -> tuple[Recipe, tuple[str, ...]]:
+    def survey(self, regression: bool, search: int) -> tuple[Learner, tuple[str, ...]]:
         """For a tree with no recipe named: the one to report on, and those that it conforms to."""
-        own = self.claims.recipe
-        named = (changed(other, regression=regression) for other in RECIPES.values())
+        own = recorded_learner(self.claims)
+        named = (changed(learner_of(other), regression=regression) for other in RECIPES.values())
         results = {
             other: r
             for other in unique([own, *named])
-            if other and (r := self.aside(other, search))
+            if other and (r := self.if_suitable(other, search))
         }
-        conforms_to = tuple(recipe_words(other) for other, result in results.items() if result.ways)
+        conforms_to = tuple(
+            history_words(other.base, other.history)
+            for other, result in results.items()
+            if result.ways
+        )
         if own and self.claims.recorded:
             return own, conforms_to
 
-        def nearness(recipe: Recipe) -> tuple[int, ...]:
+        def nearness(learner: Learner) -> tuple[int, ...]:
+            result = results[learner]
             return (
-                bool(results[recipe].ways),
-                not results[recipe].certain,
-                recipe == own,
-                results[recipe].first,
+                bool(result.ways),
+                not result.ways and bool(result.untried),
+                learner == own,
+                result.first,
             )
 
         # If no recipe suits the data, judging under any will raise the reason.
-        return max(results, key=nearness, default=evolve(CART, regression=regression)), conforms_to
+        return max(
+            results, key=nearness, default=learner_of(evolve(CART, regression=regression))
+        ), conforms_to
 
 
-def _box(claim: Claim, data: Dataset, recipe: Recipe) -> Box:
+def _only_pruned(history: History) -> bool:
+    return bool(history) and all(isinstance(event, Pruned) for event in history)
+
+
+def _box(claim: Claim, data: Dataset, learner: Learner) -> Box:
     if claim.attribute is not None:
         name = data.schema.attributes[claim.attribute].name
         return Box((name,), tuple(test.words.removeprefix(name).strip() for test in claim.tests))
-    schema = evolve(data.schema, classes=()) if recipe.regression else data.schema
+    schema = evolve(data.schema, classes=()) if learner.regression else data.schema
     return Box(("no label" if claim.label is None else label_words(claim.label.value, schema),))
 
 
 def audit_claims(
     claims: Claims,
     data: Dataset,
-    recipe: Recipe | None,
+    named: Learner | None,
     *,
     regression: bool = False,
-    validation: Dataset | None = None,
+    validation: Validation = None,
     tolerance: float | Fraction = TOLERANCE,
     search: int = SEARCH,
     suggest: bool = True,
@@ -158,37 +179,43 @@ def audit_claims(
     progress: Progress | None = None,
 ) -> Report:
     """`audit`, for a tree that has been read."""
-    case, conforms_to = _Audit(claims, data, validation, tolerance, engine), None
-    if recipe is None:
+    case = _Audit(claims, data, validation, proportion(tolerance, "the tolerance"), engine)
+    learner, conforms_to = learner_to_judge_by(claims, named), None
+    if learner is None:
         regression = regression or bool(claims.recipe and claims.recipe.regression)
-        recipe, conforms_to = case.survey(regression, search)
-    elif validation is not None and not needs_validation(recipe):
-        validation_rows(problem_of(data, recipe), validation)
-    preferred = recipe
-    if (
-        claims.recorded
-        and claims.recipe
-        and set(claims.recipe.attribute_order) <= {a.name for a in data.schema.attributes}
-    ):
-        preferred = evolve(
-            recipe, attribute_order=claims.recipe.attribute_order or recipe.attribute_order
-        )
+        learner, conforms_to = case.survey(regression, search)
+    elif validation is not None and not occasions(learner.prune):
+        held_out_rows(data.schema, learner, validation)
+    preferred, own_order = learner, learner_of(claims.recipe).choice.first if claims.recipe else ()
+    if claims.recorded and own_order and set(own_order) <= {a.name for a in data.schema.attributes}:
+        preferred = evolve(learner, choice=evolve(learner.choice, first=own_order))
     result = case.judge(preferred, "report", search, progress)
+    if (
+        not result.ways
+        and (times := occasions(learner.prune)) > 1
+        and isinstance(validation, Dataset)
+    ):
+        raise PurityError(
+            f"this tree was pruned by a validation set {times} times, and not always by this one; "
+            "give purity.audit a list of the sets, in order"
+        )
     judged = result.trail.flat()
     findings = sorted(
         filter(None, judged), key=lambda finding: (-SEVERITY[finding.verdict], finding.node)
     )
-    remedies = tuple(case.remedies(recipe)) if suggest and not result.ways else ()
-    outline = tuple(_box(claim, data, recipe) for claim in claims.nodes)
-    return Report(recipe, len(judged), tuple(findings), remedies, conforms_to, outline)
+    remedies = tuple(case.remedies(learner)) if suggest and not result.ways else ()
+    outline = tuple(_box(claim, data, learner) for claim in claims.nodes)
+    return Report(
+        learner.base, len(judged), tuple(findings), remedies, conforms_to, outline, learner.history
+    )
 
 
 def audit(
     tree: Auditable,
     data: Dataset,
-    recipe: Recipe | None = None,
+    recipe: Recipe | Learner | None = None,
     *,
-    validation: Dataset | None = None,
+    validation: Validation = None,
     tolerance: float | Fraction = TOLERANCE,
     search: int = SEARCH,
     suggest: bool = True,
@@ -208,14 +235,15 @@ def audit(
     >>> report.conforms, report.findings[0].expected
     (False, 'outlook')
     """
-    check_arguments(data, ID3 if recipe is None else recipe)
-    claims = claims_of(tree, data, None if recipe is None else recipe.regression)
-    if recipe is None and claims.recipe is None and hasattr(tree, "get_params"):
-        recipe = sklearn_recipe(tree, len(data))
+    check_data(data)
+    learner = None if recipe is None else learner_for(recipe)
+    claims = claims_of(tree, data, None if learner is None else learner.regression)
+    if learner is None and claims.recipe is None and hasattr(tree, "get_params"):
+        learner = learner_of(sklearn_recipe(tree, len(data)))
     return audit_claims(
         claims,
         data,
-        recipe,
+        learner,
         validation=validation,
         tolerance=tolerance,
         search=search,

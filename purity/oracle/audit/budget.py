@@ -1,16 +1,49 @@
-"""The bound on a search through ties."""
+"""The bound on a search through ties, and how a search says that it was not complete.
+
+A search that leaves something out gives an `Untried` among its results. The type checker then
+makes every caller deal with it, so that "not found" cannot be taken for "wrong" by oversight.
+"""
+
+from collections.abc import Iterable, Iterator
+from enum import Enum
+from typing import TypeVar
+
+from purity.spec.choose import TooManyTies
 
 SEARCH = 10_000  # nodes grown or judged again under another way of breaking ties
 
+T = TypeVar("T")
+
+
+class Untried(Enum):
+    """Ways of breaking ties that were left out, and why."""
+
+    PAST_THE_BOUND = "ties that were not tried might lead here; raise --search"
+    NOT_LISTED = "ties of a kind that the audit does not search might lead here"
+
 
 class Budget:
-    """Counts work down. `refusals` rises whenever a search is cut short for want of it."""
+    """Counts work down."""
 
     def __init__(self, left: float) -> None:
-        self.left, self.refusals = left, 0
+        self.left = left
 
     def spend(self, amount: float = 1) -> bool:
         """Whether there was enough left."""
         self.left -= amount
-        self.refusals += self.left < 0
         return self.left >= 0
+
+
+def sifted(results: Iterable[T | Untried]) -> tuple[list[T], Untried | None]:
+    """What was found, and whether anything was left out."""
+    every = list(results)
+    untried = next((why for why in Untried if any(result is why for result in every)), None)
+    return [result for result in every if not isinstance(result, Untried)], untried
+
+
+def settled(outcomes: Iterable[T]) -> Iterator[T | Untried]:
+    """A contest's outcomes, as far as they can be settled."""
+    try:
+        yield from outcomes
+    except TooManyTies:
+        yield Untried.NOT_LISTED

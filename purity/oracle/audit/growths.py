@@ -3,28 +3,32 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import TypeAlias
 
-from purity.oracle.audit.budget import Budget
-from purity.oracle.audit.contest import Contest
-from purity.oracle.audit.odometer import Dials, every_way
-from purity.oracle.audit.routings import forks_for
-from purity.spec.grow import Bud, branch_out, label_at
-from purity.spec.learn import needs_validation, raises_subtrees
-from purity.spec.numbers import Rational
-from purity.spec.rows import Rows
-from purity.spec.splits import Split
-from purity.spec.stopping import stop_before_search
-from purity.spec.tally import weight_of
-from purity.spec.tree import Fork, Leaf, Node, OneLevel, Tree, unfold
+from toolz import concat
 
-Option: TypeAlias = tuple[Node, Sequence[Bud]]
+from purity.oracle.audit.budget import Budget, Untried, settled, sifted
+from purity.oracle.audit.odometer import Choices, every_way
+from purity.oracle.audit.routings import forks_for
+from purity.oracle.audit.rows import fingerprint
+from purity.spec.choose import contest_at
+from purity.spec.grow import branch_out, label_at
+from purity.spec.numbers import Rational
+from purity.spec.parts.choosing import Competitor
+from purity.spec.parts.stops import stop_at
+from purity.spec.prune.accounts import ByRule
+from purity.spec.rows import Rows, Site
+from purity.spec.splits import Split
+from purity.spec.tree import Leaf, Node, OneLevel, Tree
+from purity.spec.walks import unfold
+
+Option: TypeAlias = tuple[Node, Sequence[Site]]
 # Orders or narrows a node's options, and gives each of their children a hint in turn.
 Guide: TypeAlias = Callable[
-    [object, Bud, Sequence[Option]], Sequence[tuple[Option, Sequence[object]]]
+    [object, Site, Sequence[Option]], Sequence[tuple[Option, Sequence[object]]]
 ]
 
 
 def unguided(
-    _: object, __: Bud, options: Sequence[Option]
+    _: object, __: Site, options: Sequence[Option]
 ) -> list[tuple[Option, Sequence[object]]]:
     """All the options, as they come."""
     return [(option, [None] * len(option[1])) for option in options]
@@ -36,8 +40,8 @@ def _wordings(split: Split, rows: Rows) -> Iterator[Split]:
     They differ on a third level, which a raised or a held-out row can have.
     """
     yield split
-    test, recipe = split.test, rows.problem.recipe
-    if isinstance(test, OneLevel) and (raises_subtrees(recipe) or needs_validation(recipe)):
+    test, pruners = split.test, rows.problem.learner.prune
+    if isinstance(test, OneLevel) and not all(isinstance(p, ByRule) for p in pruners):
         others = {*rows.values(test.attribute)} - {test.level}
         if len(others) == 1 and len(rows.problem.schema.attributes[test.attribute].levels) > 2:
             side = None if split.missing_side is None else 1 - split.missing_side
@@ -52,42 +56,46 @@ class Growths:
         self, root: Rows, budget: Budget, allowance: Callable[[Rows], Rational] = lambda _: 0
     ) -> None:
         self.root, self.budget, self.allowance = root, budget, allowance
-        self._options: dict[Hashable, list[Option]] = {}
+        self._options: dict[Hashable, list[Option | Untried]] = {}
 
-    def options(self, bud: Bud) -> list[Option]:
+    def options(self, site: Site) -> list[Option | Untried]:
         """Each node that can grow here, the default first."""
-        rows, leaf = bud.rows, Leaf(bud.rows.tally, label_at(bud))
-        if stop_before_search(rows, bud.depth):
-            return [(leaf, ())]
-        key = rows.fingerprint(), bud.depth
-        if key not in self._options:
+        if stop_at(site):
+            return [(Leaf(site.rows.tally, label_at(site)), ())]
+        if (key := (fingerprint(site.rows), site.depth)) not in self._options:
             self.budget.spend()
-            contest = Contest(rows, weight_of(self.root.tally), self.allowance(rows))
-            forks: Iterator[Fork] = (
-                fork
-                for bid in contest.winners()
-                for split in _wordings(bid.candidate.split, rows)
-                for fork in forks_for(split, bud, self.budget, ranked=True)
-            )
-            self._options[key] = [
-                *(branch_out(fork, bud) for fork in forks),
-                *([(leaf, ())] if contest.can_stop() else []),
-            ]
-            self.budget.refusals += not contest.complete
-        return self._options[key] or [(leaf, ())]
+            self._options[key] = list(self._search(site))
+        return self._options[key]
 
-    def trees(self, guide: Guide = unguided, hint: object = None) -> Iterator[Tree]:
+    def _search(self, site: Site) -> Iterator[Option | Untried]:
+        for outcome in settled(contest_at(site, self.allowance(site.rows)).outcomes()):
+            if isinstance(outcome, Competitor):
+                splits = _wordings(outcome.candidate.split, site.rows)
+                for fork in concat(
+                    forks_for(split, site, self.budget, ranked=True) for split in splits
+                ):
+                    yield fork if isinstance(fork, Untried) else branch_out(fork, site)
+            else:
+                yield (
+                    outcome
+                    if isinstance(outcome, Untried)
+                    else (Leaf(site.rows.tally, label_at(site)), ())
+                )
+
+    def trees(self, guide: Guide = unguided, hint: object = None) -> Iterator[Tree | Untried]:
         """The unpruned trees, the default first."""
-        return every_way(lambda dials: self._grow(dials, guide, hint), self.budget)
+        return every_way(lambda choices: self._grow(choices, guide, hint), self.budget)
 
-    def _grow(self, dials: Dials, guide: Guide, hint: object) -> Tree:
+    def _grow(self, choices: Choices, guide: Guide, hint: object) -> Tree:
         rounded = []
 
-        def expand(at: tuple[Bud, object]) -> tuple[Node, list[tuple[Bud, object]]]:
-            bud, given = at
-            (node, buds), hints = dials.choose(guide(given, bud, self.options(bud)))
-            rounded.append(bud.rows.rounded)
-            return node, list(zip(buds, hints, strict=True))
+        def expand(at: tuple[Site, object]) -> tuple[Node, list[tuple[Site, object]]]:
+            site, given = at
+            options, untried = sifted(self.options(site))
+            guided: list[tuple[Option, Sequence[object]] | Untried] = [*guide(given, site, options)]
+            (node, sites), hints = choices.choose(guided + ([untried] if untried else []))
+            rounded.append(site.rows.rounded)
+            return node, list(zip(sites, hints, strict=True))
 
-        nodes = tuple(unfold(expand, (Bud(self.root), hint)))
-        return Tree(self.root.problem.schema, self.root.problem.recipe, nodes, any(rounded))
+        nodes = tuple(unfold(expand, (Site(self.root), hint)))
+        return Tree(self.root.problem.schema, self.root.problem.learner.base, nodes, any(rounded))

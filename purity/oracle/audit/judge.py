@@ -1,66 +1,71 @@
-"""Judging one node by the rows that reach it: its split, its stopping, its label, its weights."""
+"""Judging one node by the rows that reach it: its split, or its stopping."""
 
 from collections.abc import Iterator
-from fractions import Fraction
-from typing import NamedTuple
+from itertools import chain
+from typing import TypeVar, cast
 
 from attrs import evolve
+from toolz import concat
 
-from purity.fast.estimate import exactly
-from purity.io.numbers import rounded
-from purity.oracle.audit.contest import ALL, Contest
+from purity.api.engine import rows_under
+from purity.oracle.audit.budget import settled
+from purity.oracle.audit.claimed import ClaimedNode
+from purity.oracle.audit.figures import Figures
 from purity.oracle.audit.matching import MismatchError, Reading, literal_readings, rounded_readings
-from purity.oracle.audit.report import SEVERITY, Aspect, Finding, Verdict
-from purity.oracle.readers.claims import Claim, Claims, Stated
-from purity.show.words import STOPS, criterion_words, label_words, split_words
-from purity.spec.choose import Bid, bids_of, cut_score, mean_gain, reaches_mean
-from purity.spec.grow import Bud, label_at
-from purity.spec.impurity import variance
-from purity.spec.numbers import Rational, Real, all_best, exact, exceeds
-from purity.spec.problem import impurity_of, magnitude
-from purity.spec.prune.accounts import errors
-from purity.spec.rows import Rows
-from purity.spec.stopping import gains_enough, stop_before_search
-from purity.spec.tally import Moments, weight_of
-from purity.spec.tree import Leaf
+from purity.oracle.audit.report import Finding, Verdict
+from purity.oracle.readers.claims import Claim, Claims
+from purity.show.words import STOPS, gain_words, label_words, score_words, split_words
+from purity.spec.choose import EVERY_TIE, Contest, TooManyTies, contest_at
+from purity.spec.learner import Learner
+from purity.spec.numbers import Exact, Rational, exact
+from purity.spec.parts.choosing import Competitor, by_gain_ratio
+from purity.spec.parts.custom import CustomGain
+from purity.spec.parts.stops import MinImpurity, MinSize, stop_at
+from purity.spec.parts.tests import MinLeaf, by_weight
+from purity.spec.rows import Candidate, Candidates, PlainCandidate, Rows
+from purity.spec.splits import Split
+
+T = TypeVar("T")
 
 
-class Spot(NamedTuple):
-    """A claimed node, and the rows that reach it. `parent` is the rows that reach its parent."""
+def _with_limits_moved(learner: Learner, factor: Rational, fractional: bool) -> Learner:
+    """The learner with each limit that floating point can miss multiplied by a factor."""
 
-    position: int
-    bud: Bud
-    path: tuple[str, ...] = ()
-    parent: Rows | None = None
-    fractional: bool = False  # whether some weights here may not be whole
+    def moved(part: T) -> T:
+        weighs = isinstance(part, MinSize | MinLeaf) and part.size is by_weight and fractional
+        if isinstance(part, MinImpurity | MinSize | MinLeaf) and (
+            weighs or isinstance(part, MinImpurity)
+        ):
+            return cast("T", evolve(part, minimum=part.minimum * factor))
+        return part
 
-    @property
-    def rows(self) -> Rows:
-        return self.bud.rows
-
-    def finding(
-        self,
-        verdict: Verdict,
-        aspect: Aspect,
-        chose: str,
-        expected: str,
-        reason: str = "",
-        scores: tuple[str, Real | None, Real | None] = ("", None, None),
-    ) -> Finding:
-        """A finding about this node."""
-        chosen, best = (None if score is None else exactly(score) for score in scores[1:])
-        here = (self.position, self.path, tuple(self.rows.positions()), weight_of(self.rows.tally))
-        return Finding(verdict, aspect, *here, chose, expected, scores[0], chosen, best, reason)
+    search = evolve(learner.search, admissible=moved(learner.search.admissible))
+    return evolve(learner, stops=tuple(map(moved, learner.stops)), search=search)
 
 
-def worst(*findings: Finding | None) -> Finding | None:
-    """The gravest finding, and the first of those."""
-    return max(filter(None, findings), key=lambda finding: SEVERITY[finding.verdict], default=None)
+def _competitor_for(split: Split, contest: Contest) -> Competitor | None:
+    """The split as it would compete, or None if it cannot."""
+    problem, attribute = contest.rows.problem, split.test.attribute
+    if not problem.learner.search.admissible(split, contest.rows.margins.weight):
+        return None
+    # A shortlisted split with the same table has the same scores, and floats to compare them by.
+    # So has its mirror image, unless the gain is a user's.
+    is_custom = isinstance(problem.learner.search.gain, CustomGain)
+    tables = (split.branches,) if is_custom else (split.branches, split.branches[::-1])
+    own = contest.candidates.get(attribute, Candidates(attribute, (), 1))
+    pool = (
+        own.kept
+        if contest.choice.score is by_gain_ratio
+        else concat(among.kept for among in contest.candidates.values())
+    )
+    candidate: Candidate = next(
+        (c for c in pool if c.split.branches in tables), PlainCandidate(split, problem)
+    )
+    return next(iter(contest.entered([candidate], own)), None)
 
 
-def is_fault(finding: Finding | None) -> bool:
-    """Whether a finding keeps the tree from conforming."""
-    return finding is not None and finding.verdict in ("undecided", "wrong")
+def _first_winner(contest: Contest) -> Competitor | None:
+    return next((c for c in settled(contest.winners()) if isinstance(c, Competitor)), None)
 
 
 class Judge:
@@ -68,39 +73,29 @@ class Judge:
 
     def __init__(self, claims: Claims, root: Rows, tolerance: Rational) -> None:
         self.claims, self.tolerance = claims, tolerance
-        self.recipe, self.schema = root.problem.recipe, root.problem.schema
-        self.root_weight = weight_of(root.tally)
+        self.learner, self.schema = root.problem.learner, root.problem.schema
+        self.figures = Figures(claims, self.schema, tolerance)
 
     def allowance(self, rows: Rows) -> Rational:
-        """How far off a score may be and count as rounding."""
+        """How far off a score may be and count as rounding: a share of the node's impurity."""
         if not self.tolerance:
             return 0
-        impurity = impurity_of(rows.tally, self.recipe)
-        return self.tolerance * (
-            impurity if isinstance(impurity, Fraction) else exact(float(impurity))
-        )
+        scale = self.learner.impurity(rows.tally)
+        if isinstance(self.learner.search.gain, CustomGain):  # which may be on a greater scale
+            candidates = concat(among.kept for among in rows.candidates(rows.problem.attributes))
+            gains = [candidate.gain for candidate in candidates]
+            scale = max([scale, *gains, *(-gain for gain in gains)])
+        return self.tolerance * (exact(float(scale)) if isinstance(scale, Exact) else scale)
 
-    def lenient_contests(self, spot: Spot) -> Iterator[Contest | None]:
+    def lenient_contests(self, claimed: ClaimedNode) -> Iterator[Contest | None]:
         """The node as floating point might see it; None if it might not search at all."""
         if not self.tolerance:
             return
-        recipe, variants = self.recipe, [spot.rows]
-        sizes = spot.fractional and not recipe.count_rows and (recipe.min_leaf or recipe.min_split)
-        for factor in (
-            (1 - self.tolerance, 1 + self.tolerance) if sizes or recipe.min_impurity else ()
-        ):
-            moved = evolve(recipe, min_impurity=recipe.min_impurity * factor)
-            if sizes:
-                moved = evolve(
-                    moved, min_leaf=recipe.min_leaf * factor, min_split=recipe.min_split * factor
-                )
-            variants.append(spot.rows.under(evolve(spot.rows.problem, recipe=moved)))
-        for rows in variants:
-            yield (
-                None
-                if stop_before_search(rows, spot.bud.depth)
-                else Contest(rows, self.root_weight, self.allowance(rows))
-            )
+        factors = 1 - self.tolerance, 1 + self.tolerance
+        moved = (_with_limits_moved(self.learner, factor, claimed.fractional) for factor in factors)
+        others = (rows_under(claimed.rows, learner) for learner in moved if learner != self.learner)
+        for site in (evolve(claimed.site, rows=rows) for rows in chain([claimed.rows], others)):
+            yield None if stop_at(site) else contest_at(site, self.allowance(site.rows))
 
     def test_words(self, claim: Claim) -> str:
         """A claimed test in few words."""
@@ -118,210 +113,133 @@ class Judge:
             else f"the leaf {label_words(claim.label.value, self.schema)}"
         )
 
-    def readings(self, spot: Spot) -> Iterator[tuple[Reading | None, Finding | None]]:
+    def readings(self, claimed: ClaimedNode) -> Iterator[tuple[Reading | None, Finding | None]]:
         """Each reading of the node's test that conforms; or if none does, the plain one and its fault."""
-        claim, rows = self.claims.nodes[spot.position], spot.rows
-        stop = stop_before_search(rows, spot.bud.depth)
-        contest = None if stop else Contest(rows, self.root_weight, ties=2)
-        literal, mismatch, found = [], "", False
+        claim, rows, stop = self.claims.nodes[claimed.position], claimed.rows, stop_at(claimed.site)
+        contest = None if stop else contest_at(claimed.site, ties=2)
+        literal, mismatch, found, doubt = [], "", False, ""
         try:
             literal = literal_readings(rows, claim) if rows.count else []
         except MismatchError as error:
             mismatch = str(error)
-        for readings in (literal, rounded_readings(rows, claim, self.claims.printing)):
-            for reading in readings:
-                conforms, finding = self._admit(spot, reading, contest)
-                if conforms:
-                    found = True
-                    yield reading, finding
+        for reading in chain(literal, rounded_readings(rows, claim, self.claims.printing)):
+            try:
+                conforms, finding = self._admit(claimed, reading, contest)
+            except TooManyTies as error:
+                conforms, doubt = False, str(error)
+            if conforms:
+                found = True
+                yield reading, finding
         if found:
             return
         if contest is None:
-            fault = spot.finding(
+            fault = claimed.finding(
                 "wrong", "stop", self.test_words(claim), "a leaf", STOPS[stop or "empty"]
             )
-            yield next(iter(literal), None), fault
         else:
-            yield next(iter(literal), None), self._refusal(spot, contest, literal, mismatch)
+            fault = self._refusal(claimed, contest, literal, mismatch)
+        yield (
+            next(iter(literal), None),
+            evolve(fault, verdict="undecided", reason=doubt) if doubt else fault,
+        )
 
     def _admit(
-        self, spot: Spot, reading: Reading, contest: Contest | None
+        self, claimed: ClaimedNode, reading: Reading, contest: Contest | None
     ) -> tuple[bool, Finding | None]:
-        claim = self.claims.nodes[spot.position]
         if reading.guessed and not self.tolerance:
             return False, None
-        bid = contest and contest.bid_for(reading.split)
-        if contest and bid and contest.can_split(bid):
+        own = _competitor_for(reading.split, contest) if contest else None
+        if contest and own and contest.may_split(own):
             if reading.guessed:
-                expected = split_words(reading.split, self.schema)
-                return True, spot.finding(
-                    "rounding",
-                    "split",
-                    self.test_words(claim),
-                    expected,
-                    "the threshold was rounded",
+                words = (
+                    self.test_words(self.claims.nodes[claimed.position]),
+                    split_words(reading.split, self.schema),
                 )
-            rivals = (
-                b
-                for tied in contest.options.values()
-                for b in tied
-                if b.candidate is not bid.candidate
-            )
-            rival = next((b for b in rivals if contest.can_split(b)), None)
-            if (
-                rival
-                and rival.candidate.split.test == reading.split.test
-                and rival.candidate.split.missing_side == reading.split.missing_side
-            ):
-                rival = bid if bid.candidate.split.test != reading.split.test else None
-            return True, rival and self._against(spot, "tie", bid, rival)
-        for lenient in filter(None, self.lenient_contests(spot)):
-            if (near := lenient.bid_for(reading.split)) and lenient.can_split(near):
+                return True, claimed.finding(
+                    "rounding", "split", *words, "the threshold was rounded"
+                )
+            rival = self._tied_rival(own, reading.split, contest)
+            return True, None if rival is None else self._against(claimed, "tie", own, rival)
+        for lenient in filter(None, self.lenient_contests(claimed)):
+            if (near := _competitor_for(reading.split, lenient)) and lenient.may_split(near):
                 return True, self._against(
-                    spot, "rounding", near, contest.default if contest else None
+                    claimed, "rounding", near, contest.preferred if contest else None
                 )
-            if contest and not lenient.complete:
-                contest.complete = False
         return False, None
 
+    def _tied_rival(self, own: Competitor, split: Split, contest: Contest) -> Competitor | None:
+        """Another split that may win. `own` may hold a mirror image of this one."""
+        winners = (c for c in settled(contest.winners()) if isinstance(c, Competitor))
+        rival = next((c for c in winners if c.candidate is not own.candidate), None)
+        if (
+            rival is None
+            or (other := rival.candidate.split).test != split.test
+            or other.missing_side != split.missing_side
+        ):
+            return rival
+        return own if own.candidate.split.test != split.test else None
+
     def _against(
-        self, spot: Spot, verdict: Verdict, bid: Bid | None, rival: Bid | None, reason: str = ""
+        self,
+        claimed: ClaimedNode,
+        verdict: Verdict,
+        own: Competitor | None,
+        rival: Competitor | None,
+        reason: str = "",
     ) -> Finding:
-        claim = self.claims.nodes[spot.position]
+        claim = self.claims.nodes[claimed.position]
         chose = self.test_words(claim) if claim.tests else self.leaf_words(claim)
         expected = split_words(rival.candidate.split, self.schema) if rival else "a leaf"
-        scores = criterion_words(self.recipe), bid and bid.score, rival and rival.score
-        return spot.finding(
+        measure = score_words(self.learner, self.learner.choice.score)
+        scores = measure, own.score if own else None, rival.score if rival else None
+        return claimed.finding(
             verdict, "split" if claim.tests and rival else "stop", chose, expected, reason, scores
         )
 
     def _refusal(
-        self, spot: Spot, contest: Contest, literal: list[Reading], mismatch: str
+        self, claimed: ClaimedNode, contest: Contest, literal: list[Reading], mismatch: str
     ) -> Finding:
         """Why the claimed test cannot win."""
-        rows, best = spot.rows, next(contest.winners(), None)
-        bid = contest.bid_for(literal[0].split) if literal else None
-        verdict: Verdict = "wrong" if contest.complete else "undecided"
-        if bid is None:
-            return self._against(
-                spot,
-                verdict,
-                None,
-                best,
-                mismatch or "its branches are too small, or its gain does not pay for the cut",
-            )
-        if better := contest.better_cut(bid):
-            score, words = cut_score(self.recipe), self.test_words(self.claims.nodes[spot.position])
-            if best and best.attribute == bid.attribute and self.recipe.cut_by_gain:
-                scores = "gain", score(bid.candidate), score(better)
-                return spot.finding(
-                    verdict,
-                    "split",
-                    words,
+        rows, best, choice = claimed.rows, _first_winner(contest), contest.choice
+        own = _competitor_for(literal[0].split, contest) if literal else None
+        if own is None:
+            reason = mismatch or "its branches are too small, or its gain does not pay for the cut"
+        elif better := contest.better_test(own):
+            reason = "the attribute has a better test"
+            if best and best.attribute == own.attribute and choice.rank is not choice.score:
+                words = (
+                    self.test_words(self.claims.nodes[claimed.position]),
                     split_words(best.candidate.split, self.schema),
-                    "the attribute has a better test",
-                    scores,
                 )
-            return self._against(spot, verdict, bid, best, "the attribute has a better test")
-        mean = mean_gain(bids_of(list(contest.offers.values()), rows), rows)
-        if self.recipe.average_gain_guard and not reaches_mean(bid, mean, rows):
-            reason = (
-                "no attribute counts toward the mean gain"
-                if mean is None
-                else f"its gain, {float(bid.gain):.6g}, is below the mean gain, {float(mean):.6g}"
-            )
-        elif not gains_enough(bid.gain, rows, self.root_weight):
-            reason = STOPS["min_gain"]
+                scores = gain_words(self.learner), contest.rank(own.candidate), contest.rank(better)
+                return claimed.finding("wrong", "split", *words, reason, scores)
+        elif choice.guard and not choice.guard.passes(
+            own, bar := choice.guard.bar(contest.competitors, rows), rows
+        ):
+            reason = "no attribute counts toward the mean gain"
+            if bar is not None:
+                reason = (
+                    f"its gain, {float(own.gain):.6g}, is below the mean gain, {float(bar):.6g}"
+                )
+        elif veto := contest.veto(own.gain):
+            reason = STOPS[veto]
         else:
             reason = "" if best else "it gains nothing"
-        return self._against(spot, verdict, bid, best, reason)
+        return self._against(claimed, "wrong", own, best, reason)
 
-    def stopping(self, spot: Spot) -> tuple[Finding | None, Contest | None]:
-        """Whether growth can end at this node; and the contest, if there is a split to make."""
-        if stop_before_search(spot.rows, spot.bud.depth):
-            return None, None
-        contest = Contest(spot.rows, self.root_weight, ties=ALL if self.recipe.min_gain else 1)
-        if contest.can_stop():
-            best = next(contest.winners(), None)
-            return best and self._against(spot, "tie", None, best), contest
-        if any(lenient is None or lenient.can_stop() for lenient in self.lenient_contests(spot)):
-            return self._against(spot, "rounding", None, contest.default), contest
-        verdict: Verdict = "wrong" if contest.complete else "undecided"
-        return self._against(
-            spot, verdict, None, contest.default, "no stopping rule applies"
-        ), contest
-
-    def label(self, spot: Spot) -> Finding | None:
-        """The label must be a majority class, or the mean. A node with no rows takes its parent's."""
-        claim = self.claims.nodes[spot.position]
-        rows = spot.rows if spot.rows.count or spot.parent is None else spot.parent
-        if claim.label is None:
-            if claim.tests or not spot.rows.count:
-                return None
-            return spot.finding(
-                "wrong", "label", "no label", label_words(label_at(spot.bud), self.schema)
-            )
-        if isinstance(rows.tally, Moments):
-            return self._mean(spot, claim.label, rows.tally)
-        tally, chosen = rows.tally, int(claim.label.value)
-        if 2 * tally[chosen] > sum(tally) + rows.margins.weight:
+    def stopping(self, claimed: ClaimedNode) -> Finding | None:
+        """Whether growth can end at this node."""
+        if stop_at(claimed.site):
             return None
-        best = all_best(rows.problem.classes, tally.__getitem__, rows.margins.weight)
-        other = next((label for label in best if label != chosen), None)
-        if other is None or (claim.tests and chosen in best):
-            return None
-        close = spot.fractional and not exceeds(
-            max(tally), tally[chosen], self.tolerance * sum(tally)
-        )
-        verdict: Verdict = "tie" if chosen in best else "rounding" if close else "wrong"
-        reason = "" if spot.rows.count else "a branch with no rows takes its parent's majority"
-        words = label_words(chosen, self.schema), label_words(other, self.schema)
-        return spot.finding(
-            verdict, "label", *words, reason, ("weight", tally[chosen], tally[other])
-        )
-
-    def _mean(self, spot: Spot, label: Stated, tally: Moments) -> Finding | None:
-        miss = abs(label.value - tally.mean) - label.slack
-        if miss <= 0:
-            return None
-        # Summing doubles loses a few digits of the mean itself, however small the spread is.
-        noise = abs(tally.mean) * Fraction(1, 2**44)
-        close = self.tolerance and (
-            miss <= noise or miss * miss <= self.tolerance**2 * variance(tally)
-        )
-        return spot.finding(
-            "rounding" if close else "wrong",
-            "label",
-            rounded(label.value, 17),
-            rounded(tally.mean, 17),
-            "a leaf predicts the mean",
-        )
-
-    def weights(self, spot: Spot) -> Finding | None:
-        """Any weight, count or error that the tree states must be that of the rows."""
-        claim, tally = self.claims.nodes[spot.position], spot.rows.tally
-        checks: list[tuple[str, Stated, Rational]] = []
-        if claim.weight:
-            checks.append(("weight", claim.weight, weight_of(tally)))
-        if claim.rows is not None:
-            checks.append(("rows", Stated(claim.rows), spot.rows.count))
-        if claim.errors and claim.label:
-            checks.append(("errors", claim.errors, errors(Leaf(tally, claim.label.value))))
-        if claim.tally:
-            checks += [
-                ("tally", Stated(stated), true)
-                for stated, true in zip(claim.tally, tally, strict=True)
-            ]
-        for name, (stated, slack), true in checks:
-            if stated != true and (miss := abs(Fraction(stated - true)) - slack) > 0:
-                scale = Fraction(2) ** magnitude(max(abs(Fraction(part)) for part in tally))
-                close = (
-                    spot.fractional and miss <= max(self.tolerance, spot.rows.margins.score) * scale
-                )
-                return spot.finding(
-                    "rounding" if close else "wrong",
-                    "weight",
-                    f"{name} {rounded(stated, 10)}",
-                    f"{name} {rounded(true, 10)}",
-                )
-        return None
+        contest = contest_at(claimed.site, ties=EVERY_TIE if self.learner.vetoes else 1)
+        try:
+            if contest.may_stop():
+                best = _first_winner(contest)
+                return None if best is None else self._against(claimed, "tie", None, best)
+            if any(
+                lenient is None or lenient.may_stop() for lenient in self.lenient_contests(claimed)
+            ):
+                return self._against(claimed, "rounding", None, contest.preferred)
+        except TooManyTies as error:
+            return self._against(claimed, "undecided", None, contest.preferred, str(error))
+        return self._against(claimed, "wrong", None, contest.preferred, "no stopping rule applies")

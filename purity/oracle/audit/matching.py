@@ -2,22 +2,24 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from itertools import groupby as runs
-from typing import NamedTuple
 
+from attrs import evolve, frozen
 from toolz import groupby
 
 from purity.io.numbers import text_of, written
-from purity.oracle.readers.claims import Claim, Comparison, Printing
-from purity.spec import peers
+from purity.oracle.audit.rows import count_up_to
+from purity.oracle.readers.claims import Claim, Printing
+from purity.peers.scikit_learn import BetterSide
 from purity.spec.numbers import Rational, midpoint
+from purity.spec.parts.tests import Subsets, multiway
 from purity.spec.rows import Rows
-from purity.spec.splits import Part, Split, threshold, together, with_missing
+from purity.spec.splits import Part, Split, together, with_missing
 from purity.spec.tree import Known, Multiway, OneLevel, Subset, Test, branch_of
 
 
-class Reading(NamedTuple):
+@frozen
+class Reading:
     """A test as one of the recipe's splits. `children[v]` is the claimed branch that matches branch v."""
 
     split: Split
@@ -31,20 +33,10 @@ class MismatchError(Exception):
 
 def owners(claim: Claim, values: Sequence[Rational], rows: Rows) -> list[tuple[int, int]]:
     """Runs of the node's values: the branch that takes each run, and where the run ends."""
-    if claim.branches == 2 and all(isinstance(b.condition, Comparison) for b in claim.tests):
-        (first, bound), (second, other) = (branch.condition for branch in claim.tests)
-        if (
-            bound == other
-            and isinstance(bound, int | Fraction)
-            and {first, second} in ({"<=", ">"}, {"<", ">="})
-        ):
-            low = int(first in (">", ">="))
-            end = rows.count_up_to(values, bound, strict="<" in (first, second))
-            return [
-                (branch, stop)
-                for branch, start, stop in ((low, 0, end), (1 - low, end, len(values)))
-                if start < stop
-            ]
+    if cut := claim.cut:
+        end = count_up_to(values, cut.bound, strict=cut.strict)
+        spans = (cut.low, 0, end), (1 - cut.low, end, len(values))
+        return [(branch, stop) for branch, start, stop in spans if start < stop]
     assert claim.attribute is not None
     levels, taken = rows.problem.schema.attributes[claim.attribute].levels, []
     for value in values:
@@ -60,9 +52,9 @@ def owners(claim: Claim, values: Sequence[Rational], rows: Rows) -> list[tuple[i
 
 def _cut(rows: Rows, attribute: int, values: Sequence[Rational], end: int) -> Test:
     low, high = values[end - 1], values[end]
-    if not peers.apart(low, high, rows.problem.recipe):
+    if not (cuts := rows.problem.learner.search.numeric).apart(low, high):
         raise MismatchError(f"{written(low)} and {written(high)} are too close to cut between")
-    return threshold(rows.problem, attribute, low, high)
+    return cuts.threshold(rows.problem, attribute, low, high)
 
 
 def _grouping(
@@ -70,10 +62,10 @@ def _grouping(
 ) -> tuple[Test, tuple[int | None, ...]]:
     """The test that groups levels so, and which claimed branch each of its branches is."""
     kind, declared = (
-        rows.problem.recipe.categorical,
+        rows.problem.learner.search.categorical,
         rows.problem.schema.attributes[attribute].levels,
     )
-    if kind == "multiway":
+    if kind is multiway:
         if any(len(group) > 1 for group in levels.values()):
             raise MismatchError(
                 "it puts several levels in one branch, and the recipe gives each its own"
@@ -82,7 +74,7 @@ def _grouping(
         return Multiway(attribute, len(declared)), tuple(map(branches.get, range(len(declared))))
     if len(levels) > 2:
         raise MismatchError(f"it makes {len(levels)} branches, and the recipe makes two")
-    if kind == "subset":
+    if isinstance(kind, Subsets):
         left, right = sorted(levels, key=lambda branch: levels[branch][-1])
         return Subset(attribute, tuple(levels[left]), tuple(levels[right])), (left, right)
     left, right = sorted(levels, key=lambda branch: len(levels[branch]))
@@ -98,9 +90,9 @@ def _with_sides(
 ) -> list[Reading]:
     """The readings of a test: two, if the side that takes missing rows is part of it but not given."""
     split = rows.measure(test)
-    if rows.problem.recipe.missing != "better-side" or not split.missing:
+    if not isinstance(rows.problem.learner.missing, BetterSide) or not split.missing:
         return [Reading(split, children)]
-    missing = Part(rows.tally, rows.count).minus(together(split.branches))
+    missing = Part(rows.tally, rows.count) - together(split.branches)
     sides = [side for side in (1, 0) if claim.missing_side in (None, children[side])]
     if isinstance(test, Known) and 1 not in sides:
         raise MismatchError("it sends every row one way")
@@ -120,7 +112,7 @@ def literal_readings(rows: Rows, claim: Claim) -> list[Reading]:
         if (
             spans
             and claim.branches == 2
-            and rows.problem.recipe.missing == "better-side"
+            and isinstance(rows.problem.learner.missing, BetterSide)
             and rows.measure(Known(attribute)).missing
         ):
             return _with_sides(rows, claim, Known(attribute), (spans[0][0], 1 - spans[0][0]))
@@ -152,36 +144,33 @@ def partial_readings(rows: Rows, claim: Claim, test: Subset) -> Iterator[Reading
 
 def rounded_readings(rows: Rows, claim: Claim, printing: Printing) -> Iterator[Reading]:
     """The cuts whose thresholds would have been printed as this one, but lie in another gap."""
-    attribute, conditions = claim.attribute, [branch.condition for branch in claim.tests]
+    attribute, cut, cuts = claim.attribute, claim.cut, rows.problem.learner.search.numeric
     assert attribute is not None
-    cuts = [condition for condition in conditions if isinstance(condition, Comparison)]
-    if (
-        len(cuts) != 2
-        or len(conditions) != 2
-        or rows.problem.schema.attributes[attribute].kind != "numeric"
-    ):
+    if cut is None or rows.problem.schema.attributes[attribute].kind != "numeric":
         return
-    (first, bound), (second, other) = cuts
-    if bound != other or {first, second} not in ({"<=", ">"}, {"<", ">="}):
-        return
-    values, slack, low = rows.values(attribute), printing.slack(bound), int(first in (">", ">="))
-    literal = rows.count_up_to(values, bound, strict="<" in (first, second))
+    values, bound, slack, low = (
+        rows.values(attribute),
+        cut.bound,
+        printing.slack(cut.bound),
+        cut.low,
+    )
+    literal = count_up_to(values, bound, strict=cut.strict)
     if (
         printing.guessed
         and 0 < literal < len(values)
         and midpoint(values[literal - 1], values[literal]) == bound
     ):
         slack = 0  # a midpoint of two neighbours means just that
-    reach = slack + rows.problem.recipe.tolerance
+    reach = slack + rows.problem.learner.tolerance
     for end in range(
         max(1, bisect_left(values, bound - reach)),
         min(len(values) - 1, bisect_right(values, bound + reach)) + 1,
     ):
-        if end != literal and peers.apart(values[end - 1], values[end], rows.problem.recipe):
-            test = threshold(rows.problem, attribute, values[end - 1], values[end])
+        if end != literal and cuts.apart(values[end - 1], values[end]):
+            test = cuts.threshold(rows.problem, attribute, values[end - 1], values[end])
             if -slack <= test.cut - bound <= slack:
                 guessed = printing.guessed and test.cut != bound
                 yield from (
-                    r._replace(guessed=guessed)
+                    evolve(r, guessed=guessed)
                     for r in _with_sides(rows, claim, test, (low, 1 - low))
                 )

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from attrs import evolve
-
+from purity.compiler import has_effect, learner_of, pruning_of, revised
+from purity.recipes import RECIPES
 from purity.spec.errors import PurityError
-from purity.spec.recipe import RECIPES, Recipe
+from purity.spec.learner import Learner
 
 # The choices on which descriptions of the algorithms differ, and how to say each.
 _NEIGHBOURS: tuple[tuple[str, object, str], ...] = (
@@ -42,42 +42,36 @@ _NEIGHBOURS: tuple[tuple[str, object, str], ...] = (
     ("cost", "errors", "cost-complexity pruning counts errors"),
     ("cost", "impurity", "cost-complexity pruning weighs impurity"),
 )
-_ONLY_WITH = {
-    "bottom_up": "pessimistic",
-    "count_empty_leaves": "pessimistic",
-    "standard_error": "pessimistic",
-    "subtree_raising": "error-based",
-    "strict_improvement": "reduced-error",
-    "cost": "cost-complexity",
-}
 
 
-def changed(recipe: Recipe, **changes: Any) -> Recipe | None:
-    """The recipe with these changes, if they go together."""
+def changed(learner: Learner, **changes: Any) -> Learner | None:
+    """The learner with these changes to its recipe, if they go together."""
     with suppress(PurityError):
-        return evolve(recipe, **changes)
+        return revised(learner, **changes)
     return None
 
 
-def neighbours(recipe: Recipe, depth: int) -> Iterator[dict[str, Recipe | None]]:
-    """Other recipes by their words, in batches from the nearest. `depth` is that of the tree."""
+def neighbours(learner: Learner, depth: int) -> Iterator[dict[str, Learner | None]]:
+    """Other learners by their words, in batches from the nearest. `depth` is that of the tree."""
     changes = [
         (f"{words} (--set {name}={str(value).lower()})", name, value)
         for name, value, words in _NEIGHBOURS
     ]
     changes.append((f"depth is limited to {depth} (--max-depth {depth})", "max_depth", depth))
     single = {
-        words: changed(recipe, **{name: value})
+        words: changed(learner, **{name: value})
         for words, name, value in changes
-        if getattr(recipe, name) != value and _ONLY_WITH.get(name, recipe.prune) == recipe.prune
+        if has_effect(learner.base, name, value)
     }
     yield single
     yield {
-        f"the recipe is {name}": changed(other, regression=recipe.regression)
+        f"the recipe is {name}": changed(learner_of(other), regression=learner.regression)
         for name, other in RECIPES.items()
     }
-    if recipe.prune != "none":
+    if pruning_of(learner.base):
         yield {
-            f"{words} and pruning is off (--prune none)": other and changed(other, prune="none")
+            f"{words} and pruning is off (--prune none)": changed(other, prune="none")
+            if other
+            else None
             for words, other in single.items()
         }

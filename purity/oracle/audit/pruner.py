@@ -5,23 +5,31 @@ can lead to, which is far smaller than the set of subtrees.
 """
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import islice
+from operator import add
 
-from purity.oracle.audit.budget import Budget
-from purity.oracle.audit.contest import ALL, Contest
+from attrs import evolve, frozen
+
+from purity.oracle.audit.budget import Budget, Untried, settled
 from purity.oracle.audit.judge import Judge
 from purity.oracle.audit.results import Accounts
 from purity.oracle.audit.routings import forks_for
-from purity.spec.grow import Bud, branch_out, label_at
-from purity.spec.learn import needs_validation, tally_rules
-from purity.spec.prune.accounts import Account, Decision, Rule, decision, stayed
-from purity.spec.rows import Rows
-from purity.spec.stopping import stop_before_search
-from purity.spec.tree import Fork, Leaf, Node, Recursion
+from purity.oracle.audit.rows import fingerprint
+from purity.spec.choose import Contest, contest_at
+from purity.spec.grow import branch_out, label_at
+from purity.spec.parts.choosing import Competitor
+from purity.spec.parts.custom import CustomStop
+from purity.spec.parts.stops import MaxDepth, stop_at
+from purity.spec.prune.accounts import Account, ByRule, Decision, Rule, decision, stayed
+from purity.spec.prune.cost_complexity import CostComplexity
+from purity.spec.rows import Rows, Site
+from purity.spec.tree import Fork, Leaf, Node
+from purity.spec.walks import Recursion
 
 
-class Settled(NamedTuple):
+@frozen
+class Settled:
     """What pruning does at a node, what its parent sees, and whether that took some rounding."""
 
     replaced: bool
@@ -29,34 +37,39 @@ class Settled(NamedTuple):
     rounded: bool = False
 
 
-def plus(a: Accounts, b: Accounts) -> Accounts:
+def added(a: Accounts, b: Accounts) -> Accounts:
     """The accounts of two sets of leaves together."""
-    return tuple(map(Account.plus, a, b))
+    return tuple(map(add, a, b))
 
 
-class Pruner:
-    """The recipe's pruning rules that need only tallies. `replay` checks the others."""
+class Prunings:
+    """The learner's pruning, if all of it needs only tallies. `replay` checks any other."""
 
     def __init__(self, judge: Judge, root: Rows, budget: Budget) -> None:
         self.judge, self.budget = judge, budget
-        whole, recipe = Leaf(root.tally, label_at(Bud(root))), judge.recipe
+        whole, pruners = Leaf(root.tally, label_at(Site(root))), judge.learner.prune
+        by_rule = [pruner for pruner in pruners if isinstance(pruner, ByRule)]
+        self.complete = len(by_rule) == len(pruners)
+        self._methods = by_rule if self.complete else []
         self.rules, self._rounded_rules = (
-            [] if needs_validation(recipe) else tally_rules(recipe, whole, rounded)
-            for rounded in (False, True)
+            [m.rule(whole, rounded) for m in self._methods] for rounded in (False, True)
         )
-        self._searched: dict[Hashable, tuple[set[Settled], bool]] = {}
+        self._sees_depth = any(
+            isinstance(stop, MaxDepth | CustomStop) for stop in judge.learner.stops
+        )
+        self._searched: dict[Hashable, set[Settled | Untried]] = {}
 
-    def as_leaf(self, bud: Bud) -> Accounts:
+    def as_leaf(self, site: Site) -> Accounts:
         """The accounts of some rows as one leaf."""
-        return tuple(rule.as_leaf(Leaf(bud.rows.tally, label_at(bud))) for rule in self.rules)
+        return tuple(rule.as_leaf(Leaf(site.rows.tally, label_at(site))) for rule in self.rules)
 
-    def start(self, fork: Fork, buds: Sequence[Bud], unclaimed: Sequence[Bud] = ()) -> Accounts:
+    def start(self, fork: Fork, sites: Sequence[Site], unclaimed: Sequence[Site] = ()) -> Accounts:
         """The accounts of the rows that stay at a fork, and of empty branches that were left out."""
         accounts = tuple(
-            stayed(rule, fork, [bud.rows.tally for bud in buds]) for rule in self.rules
+            stayed(rule, fork, [site.rows.tally for site in sites]) for rule in self.rules
         )
-        for bud in unclaimed:
-            accounts = plus(accounts, self.as_leaf(bud))
+        for site in unclaimed:
+            accounts = added(accounts, self.as_leaf(site))
         return accounts
 
     def outcomes(self, fork: Fork, below: Accounts, rows: Rows, lenient: bool) -> list[Settled]:
@@ -69,67 +82,85 @@ class Pruner:
     def _settle(self, node: Node, below: Accounts, rounded: bool, nudge: int) -> Settled:
         """Apply the rules in turn. To a later one, what an earlier one replaced is a leaf."""
         replaced, reported = False, []
-        for rule, account in zip(
-            self._rounded_rules if rounded else self.rules, below, strict=True
-        ):
+        rules = self._rounded_rules if rounded else self.rules
+        for method, rule, account in zip(self._methods, rules, below, strict=True):
+            # Floating point cannot tip a rule whose numbers are all whole.
+            whole = isinstance(account.cost, int) and not (
+                isinstance(method, CostComplexity) and method.alpha
+            )
             found = (
-                decision(rule, node, None) if replaced else self._decide(rule, node, account, nudge)
+                decision(rule, node, None)
+                if replaced
+                else self._decide(rule, node, account, 0 if whole else nudge)
             )
             replaced |= found.replaced
             reported.append(found.reported)
         return Settled(replaced, tuple(reported), bool(nudge))
 
     def _decide(self, rule: Rule, node: Node, below: Account, nudge: int) -> Decision:
-        # Floating point cannot tip a rule whose numbers are all whole.
-        priced = rule.name == "cost-complexity" and self.judge.recipe.alpha > 0
-        if not nudge or (isinstance(below.cost, int) and not priced):
+        if not nudge:
             return decision(rule, node, below)
-        moved = below._replace(
-            cost=below.cost + rule.as_leaf(node).cost * (nudge * self.judge.tolerance)
+        moved = evolve(
+            below, cost=below.cost + rule.as_leaf(node).cost * (nudge * self.judge.tolerance)
         )
         gone = rule.replaces(node, moved)
         return Decision(below, gone, rule.as_leaf(node) if gone and rule.bottom_up else below)
 
-    def grown(self, bud: Bud, thorough: bool) -> Recursion[set[Settled]]:
+    def grown(self, site: Site, thorough: bool) -> Recursion[set[Settled | Untried]]:
         """What pruning makes of the subtree that grows here: by default, or under every tie."""
-        rows, budget, judge = bud.rows, self.budget, self.judge
-        stopped = Settled(True, self.as_leaf(bud))
-        if stop_before_search(rows, bud.depth):
+        rows, stopped = site.rows, Settled(True, self.as_leaf(site))
+        if stop_at(site):
             return {stopped}
-        key = (rows.fingerprint(), judge.recipe.max_depth and bud.depth) if thorough else None
+        key = (fingerprint(rows), self._sees_depth and site.depth) if thorough else None
         if key in self._searched:
-            found, cut_short = self._searched[key]
-            budget.refusals += cut_short
-            return found
-        refusals = budget.refusals
-        if thorough and not budget.spend():
-            return set()
-        contest = Contest(
-            rows, judge.root_weight, *((judge.allowance(rows), ALL) if thorough else (0, 1))
+            return self._searched[key]
+        if thorough and not self.budget.spend():
+            return {Untried.PAST_THE_BOUND}
+        contest = (
+            contest_at(site, self.judge.allowance(rows)) if thorough else contest_at(site, ties=1)
         )
-        found, seen = {stopped} if contest.can_stop() else set(), set()
-        for bid in contest.winners():
-            for fork in forks_for(bid.candidate.split, bud, budget):
-                buds = branch_out(fork, bud)[1]
-                if thorough:
-                    partition = frozenset(Counter(b.rows.fingerprint() for b in buds).items())
-                    if (partition, fork.label) in seen or not budget.spend(0.1):
-                        continue
-                    seen.add((partition, fork.label))
-                found |= yield self._split(fork, rows, buds, thorough)
-                if not thorough:
-                    return found
+        found, seen = set[Settled | Untried](), set[Hashable]()
+        for node in islice(self._nodes(contest), None if thorough else 1):
+            if not isinstance(node, Fork):
+                found.add(node or stopped)
+                continue
+            sites = branch_out(node, site)[1]
+            if thorough:
+                effect = (
+                    frozenset(Counter(fingerprint(below.rows) for below in sites).items()),
+                    node.label,
+                )
+                if effect in seen:
+                    continue
+                seen.add(effect)
+                if not self.budget.spend(0.1):
+                    found.add(Untried.PAST_THE_BOUND)
+                    break
+            found |= yield self._split(node, rows, sites, thorough)
         if thorough:
-            budget.refusals += not contest.complete
-            self._searched[key] = found, budget.refusals > refusals
+            self._searched[key] = found
         return found
 
+    def _nodes(self, contest: Contest) -> Iterator[Fork | Untried | None]:
+        """Each fork that may grow, and None if a leaf may."""
+        for outcome in settled(contest.outcomes()):
+            if isinstance(outcome, Competitor):
+                yield from forks_for(outcome.candidate.split, contest.site, self.budget)
+            else:
+                yield outcome if isinstance(outcome, Untried) else None
+
     def _split(
-        self, fork: Fork, rows: Rows, buds: Sequence[Bud], thorough: bool
-    ) -> Recursion[set[Settled]]:
-        sums = {self.start(fork, buds)}
-        for bud in buds:
-            ways = {way.accounts for way in (yield self.grown(bud, thorough))}
-            affordable = not thorough or self.budget.spend(len(sums) * len(ways) / 100)
-            sums = {plus(a, b) for a in sums for b in ways} if affordable else set()
-        return {way for below in sums for way in self.outcomes(fork, below, rows, thorough)}
+        self, fork: Fork, rows: Rows, sites: Sequence[Site], thorough: bool
+    ) -> Recursion[set[Settled | Untried]]:
+        sums, left_out = {self.start(fork, sites)}, set[Untried]()
+        for site in sites:
+            below: set[Settled | Untried] = yield self.grown(site, thorough)
+            left_out |= {way for way in below if isinstance(way, Untried)}
+            ways = {way.accounts for way in below if isinstance(way, Settled)}
+            if thorough and not self.budget.spend(len(sums) * len(ways) / 100):
+                return {Untried.PAST_THE_BOUND}
+            sums = {added(a, b) for a in sums for b in ways}
+        return {
+            *left_out,
+            *(way for total in sums for way in self.outcomes(fork, total, rows, thorough)),
+        }

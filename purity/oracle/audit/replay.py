@@ -1,4 +1,4 @@
-"""Auditing pruning that tallies cannot settle: subtree raising, and pruning by held-out rows.
+"""Auditing pruning that tallies cannot settle: raising, held-out rows, or a user's function.
 
 Whole trees are grown, each under one way of breaking ties, and pruned by the real pruner,
 until one is the claimed tree. The recipe's own preference goes first.
@@ -7,15 +7,18 @@ until one is the claimed tree. The recipe's own preference goes first.
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import islice, permutations
 from math import factorial
 
 from attrs import evolve
-from toolz import unique
+from toolz import concat, unique
 
-from purity.oracle.audit.budget import Budget
+from purity.api.fitting import finished, pruned_by
+from purity.oracle.audit.budget import Budget, Untried, sifted
+from purity.oracle.audit.claimed import ClaimedNode, is_fault, worst
 from purity.oracle.audit.growths import Growths, Option, unguided
-from purity.oracle.audit.judge import Judge, Spot, is_fault, worst
+from purity.oracle.audit.judge import Judge
 from purity.oracle.audit.matching import (
     MismatchError,
     Reading,
@@ -23,20 +26,25 @@ from purity.oracle.audit.matching import (
     partial_readings,
     rounded_readings,
 )
-from purity.oracle.audit.odometer import Dials, every_way
+from purity.oracle.audit.odometer import Choices, every_way
 from purity.oracle.audit.report import Finding
-from purity.oracle.audit.results import Result, Trail, doubted
-from purity.oracle.audit.walk import spots_below
+from purity.oracle.audit.results import Result, Trail, unless_untried
+from purity.oracle.audit.rows import unplaced
+from purity.oracle.audit.walk import claimed_children
+from purity.peers.rpart import CautiousSurrogates
 from purity.show.words import test_words
-from purity.spec import peers
-from purity.spec.grow import Bud, branch_out, grow
-from purity.spec.learn import after, finish, needs_validation, raises_subtrees, stages
-from purity.spec.numbers import all_best
-from purity.spec.prune.error_based import Weighing, weigh_and_raise
-from purity.spec.rows import Example, Rows
-from purity.spec.surrogates import fallback_sides
+from purity.spec.grow import branch_out, steps
+from purity.spec.parts.custom import CustomPruner
+from purity.spec.parts.labels import Majority
+from purity.spec.parts.missing import Fractional
+from purity.spec.prune.pruner import Evidence, Pruner
+from purity.spec.prune.raising import Raising, Weighing
+from purity.spec.prune.validation import ByValidation, occasions
+from purity.spec.rows import Example, Rows, Site
 from purity.spec.tally import weight_of
-from purity.spec.tree import Fork, Recursion, Subset, Threshold, Tree, branch_of, recurse, unfold
+from purity.spec.ties import all_best
+from purity.spec.tree import Fork, Subset, Threshold, Tree, branch_of
+from purity.spec.walks import Recursion, recurse, unfold
 
 _ORDERED_CLASSES = 4  # every order of so many classes is tried
 _NEAREST = 8  # candidates to try for a wrong tree, to find the one that explains most
@@ -46,20 +54,30 @@ def _effect(weighing: Weighing) -> int | str:
     return weighing.largest.origin if weighing.action == "raise" else weighing.action
 
 
+def _tied_labels(tree: Tree) -> int:
+    tallies = [node.tally for node in tree.nodes if any(node.tally) and tree.schema.classes]
+    return sum(tally.count(max(tally)) > 1 for tally in tallies)
+
+
 class Replay:
-    """One audit under one recipe."""
+    """One audit under one learner."""
 
     def __init__(
-        self, judge: Judge, start: Spot, validation: Sequence[Example], budget: Budget
+        self,
+        judge: Judge,
+        start: ClaimedNode,
+        held_out: Sequence[Sequence[Example]],
+        budget: Budget,
     ) -> None:
-        self.judge, self.claims, self.start, self.validation, self.budget = (
-            judge,
-            judge.claims,
-            start,
-            validation,
-            budget,
+        self.judge, self.claims, self.start, self.budget = judge, judge.claims, start, budget
+        self.root, self.learner, self.evidence = (
+            start.rows,
+            judge.learner,
+            Evidence(start.rows, held_out),
         )
-        self.root, self.raises = start.rows, raises_subtrees(judge.recipe)
+        self.raises = any(isinstance(pruner, Raising) for pruner in self.learner.prune)
+        self.fractional = isinstance(self.learner.missing, Fractional)
+        validation = list(concat(held_out))
         self.growths = Growths(self.root, budget, judge.allowance)
         self._held_out = [  # each attribute's cells that a test might not place
             {row.cells[a] for row in validation if attribute.levels or row.cells[a] is None}
@@ -93,7 +111,7 @@ class Replay:
                 if own is not None and other is not None
             }
             if len(mapping) == len(pairs) == len(set(mapping.values())):
-                return reading._replace(children=tuple(map(mapping.get, range(fork.branches))))
+                return evolve(reading, children=tuple(map(mapping.get, range(fork.branches))))
         return None
 
     def compare(self, tree: Tree, in_full: bool) -> Iterator[Finding | None]:
@@ -101,46 +119,48 @@ class Replay:
         judge = self.judge
 
         def expand(
-            at: tuple[Spot, int | None],
-        ) -> tuple[Finding | None, list[tuple[Spot, int | None]]]:
-            spot, position = at
+            at: tuple[ClaimedNode, int | None],
+        ) -> tuple[Finding | None, list[tuple[ClaimedNode, int | None]]]:
+            claimed, position = at
             claim, node = (
-                self.claims.nodes[spot.position],
+                self.claims.nodes[claimed.position],
                 None if position is None else tree.nodes[position],
             )
-            own = worst(judge.label(spot), judge.weights(spot))
+            own = judge.figures.of(claimed)
             if position is None or not isinstance(node, Fork):
                 reason = "growth stops here, or pruning replaces the subtree"
                 return (
-                    spot.finding("wrong", "pruning", judge.test_words(claim), "a leaf", reason)
+                    claimed.finding("wrong", "pruning", judge.test_words(claim), "a leaf", reason)
                     if claim.tests
                     else own
                 ), []
             expected = test_words(node.test, tree.schema)
             if not claim.tests:
-                return spot.finding(
+                return claimed.finding(
                     "wrong",
                     "pruning",
                     judge.leaf_words(claim),
                     expected,
                     "pruning keeps a subtree here",
                 ), []
-            reading = self.reading(spot.position, spot.rows, node)
-            judged = next(judge.readings(spot))[1] if in_full else None
+            reading = self.reading(claimed.position, claimed.rows, node)
+            judged = next(judge.readings(claimed))[1] if in_full else None
             if reading is None:
                 reason = "pruning raises another branch to here"
                 return (
                     judged
                     if is_fault(judged)
-                    else spot.finding("wrong", "pruning", judge.test_words(claim), expected, reason)
+                    else claimed.finding(
+                        "wrong", "pruning", judge.test_words(claim), expected, reason
+                    )
                 ), []
             children = dict(zip(reading.children, tree.children[position], strict=True))
-            below = spots_below(
-                spot,
+            below = claimed_children(
+                claimed,
                 judge,
                 reading,
                 node,
-                branch_out(self._in_training(node, spot.rows), spot.bud)[1],
+                branch_out(self._in_training(node, claimed.rows), claimed.site)[1],
             )
             return worst(own, None if is_fault(judged) else judged), [
                 (child, children.get(v)) for v, child in enumerate(below)
@@ -149,25 +169,25 @@ class Replay:
         return unfold(expand, (self.start, 0))
 
     def _in_training(self, fork: Fork, rows: Rows) -> Fork:
-        recipe = self.judge.recipe
-        if self.raises or not peers.is_cautious(recipe):
+        if self.raises or not isinstance(routing := self.learner.missing, CautiousSurrogates):
             return fork
-        sides = fallback_sides(rows.measure(fork.test), recipe, rows.margins.weight)
-        return evolve(fork, fallback=sides[0])
+        return evolve(
+            fork, fallback=routing.fallbacks(rows.measure(fork.test), rows.margins.weight)[0]
+        )
 
     def guide(
-        self, position: object, bud: Bud, options: Sequence[Option]
+        self, position: object, site: Site, options: Sequence[Option]
     ) -> list[tuple[Option, Sequence[object]]]:
         """The options that match the claimed node; and after them, if raising could hide one, the rest."""
         if not isinstance(position, int) or not self.claims.nodes[position].tests:
-            return unguided(None, bud, options)
+            return unguided(None, site, options)
         matching: list[tuple[Option, Sequence[object]]] = []
         others: list[tuple[Option, Sequence[object]]] = []
-        for node, buds in options:
-            if isinstance(node, Fork) and (reading := self.reading(position, bud.rows, node)):
+        for node, sites in options:
+            if isinstance(node, Fork) and (reading := self.reading(position, site.rows, node)):
                 matching.append(
                     (
-                        (node, buds),
+                        (node, sites),
                         [
                             None if v is None else self.claims.children[position][v]
                             for v in reading.children
@@ -175,124 +195,139 @@ class Replay:
                     )
                 )
             else:
-                others.append(((node, buds), [position if self.raises else None] * len(buds)))
+                others.append(((node, sites), [position if self.raises else None] * len(sites)))
         return matching + others if self.raises or not matching else matching
 
-    def candidates(self) -> Iterator[Tree]:
+    def candidates(self) -> Iterator[Tree | Untried]:
         """Pruned trees. Held-out accuracy also depends on which class wins a tie."""
-        recipe, classes = self.judge.recipe, self.judge.schema.classes
-        yield finish(grow(self.root), self.root, self.validation)
-        orders = (
-            list(islice(permutations(classes), factorial(_ORDERED_CLASSES)))
-            if needs_validation(recipe)
-            else [recipe.class_order]
-        )
+        pruners, validates = self.learner.prune, occasions(self.learner.prune)
+        yield finished(self.root, steps(self.root), self.evidence.held_out)
+        orders = islice(permutations(self.judge.schema.classes), factorial(_ORDERED_CLASSES))
+        variants = [
+            [
+                evolve(p, label=Majority(order)) if isinstance(p, ByValidation) else p
+                for p in pruners
+            ]
+            for order in (orders if validates else [()])
+        ]
+        reads_labels = any(isinstance(pruner, CustomPruner) for pruner in pruners)
         for tree in self.growths.trees(self.guide, 0):
-            if (needs_validation(recipe) and self._ties_matter(tree)) or self._reroutes(tree):
-                self.budget.refusals += 1
-            for order in orders:
-                yield from self._prunings(evolve(tree, recipe=evolve(recipe, class_order=order)))
+            if isinstance(tree, Untried):
+                yield tree
+                continue
+            if (
+                (validates and self._ties_matter(tree))
+                or (reads_labels and _tied_labels(tree))
+                or self._reroutes(tree)
+            ):
+                yield Untried.NOT_LISTED
+            for variant in variants:
+                yield from every_way(partial(self._pruned, tree, variant), self.budget)
 
-    def _prunings(self, tree: Tree) -> Iterator[Tree]:
-        """The tree pruned, under each way of breaking ties for the largest branch."""
-        for stage in stages(tree):
-            if stage != "raising":  # which comes last
-                tree = after(stage, tree, self.root, self.validation)
-
-        def raised(dials: Dials) -> Tree:
-            return weigh_and_raise(
-                tree, self.root, lambda tied: dials.choose(list(unique(tied, key=_effect)))
-            )[0]
-
-        return every_way(raised, self.budget) if self.raises else iter([tree])
+    def _pruned(self, tree: Tree, pruners: Sequence[Pruner], choices: Choices) -> Tree:
+        """The tree pruned, under one way of breaking ties for the largest branch."""
+        for pruner in pruners:
+            if isinstance(pruner, Raising):
+                tree = pruner.weigh(
+                    tree, self.root, lambda tied: choices.choose(unique(tied, key=_effect))
+                )[0]
+            else:
+                tree = pruned_by(pruner, tree, self.evidence)
+        return tree
 
     def _ties_matter(self, tree: Tree) -> bool:
         """Whether ties that are not enumerated could change accuracy on the held-out rows."""
         every_order = len(tree.schema.classes) <= _ORDERED_CLASSES
         # A row that goes down several branches makes it matter which sibling is pruned first.
         siblings = any(sum(bool(tree.children[c]) for c in below) > 1 for below in tree.children)
-        if (siblings or not every_order or tree.recipe.missing != "fractional") and any(
+        if (siblings or not every_order or not self.fractional) and any(
             branch_of(node.test, cell) is None
             for node in tree.nodes
             if isinstance(node, Fork)
             for cell in self._held_out[node.test.attribute]
         ):
             return True
-        tallies = [node.tally for node in tree.nodes if any(node.tally)]
-        tied = sum(tally.count(max(tally)) > 1 for tally in tallies)
-        return not tree.recipe.regression and tied > (1 if every_order else 0)
+        return _tied_labels(tree) > (1 if every_order else 0)
 
     def _reroutes(self, tree: Tree) -> bool:
         """Whether raising could send a row by surrogates or sides whose ties growth never met."""
         return (
             self.raises
-            and tree.recipe.missing != "fractional"
-            and any(self.root.unplaced(n.test) for n in tree.nodes[1:] if isinstance(n, Fork))
+            and not self.fractional
+            and any(unplaced(self.root, n.test) for n in tree.nodes[1:] if isinstance(n, Fork))
         )
 
-    def embeds(self, spot: Spot, bud: Bud, direct: bool) -> Recursion[bool]:
-        """Whether the claimed tests could have been grown at or below the bud, as raising requires.
+    def embeds(self, claimed: ClaimedNode, site: Site, direct: bool) -> Recursion[bool]:
+        """Whether the claimed tests may have been grown at or below the site, as raising requires.
 
         `direct` says that nothing above was raised; then only a largest branch can come up.
         """
-        if not self.claims.nodes[spot.position].tests:
+        if not self.claims.nodes[claimed.position].tests:
             return True
-        for node, buds in self.growths.options(bud):
+        options, untried = sifted(self.growths.options(site))
+        if untried:
+            return True
+        for node, sites in options:
             if not isinstance(node, Fork):
                 continue
             if not self.budget.spend(0.5):
                 return True
-            if reading := self.reading(spot.position, spot.rows, node):
-                grown = dict(zip(reading.children, buds, strict=True))
+            if reading := self.reading(claimed.position, claimed.rows, node):
+                grown = dict(zip(reading.children, sites, strict=True))
                 for v, child in enumerate(
-                    spots_below(spot, self.judge, reading, node, branch_out(node, spot.bud)[1])
+                    claimed_children(
+                        claimed, self.judge, reading, node, branch_out(node, claimed.site)[1]
+                    )
                 ):
-                    if not (yield self.embeds(child, grown.get(v, child.bud), direct)):
+                    if not (yield self.embeds(child, grown.get(v, child.site), direct)):
                         break
                 else:
                     return True
             largest = all_best(
-                buds, lambda child: weight_of(child.rows.tally), bud.rows.margins.weight
+                sites, lambda child: weight_of(child.rows.tally), site.rows.margins.weight
             )
-            for child_bud in largest if direct else buds:
-                if (yield self.embeds(spot, child_bud, direct=False)):
+            for child_site in largest if direct else sites:
+                if (yield self.embeds(claimed, child_site, direct=False)):
                     return True
         return False
 
     def run(self) -> Result:
         """The claimed tree's findings against the first candidate that it matches, or the nearest."""
-        refusals, nearest, furthest, impossible = self.budget.refusals, None, -1, False
-        for tried, tree in enumerate(self.candidates()):
+        nearest, furthest, impossible, tried, left_out = None, -1, False, 0, list[Untried]()
+        for tree in self.candidates():
+            if isinstance(tree, Untried):
+                left_out.append(tree)
+                continue
             fault = next((f for f in self.compare(tree, in_full=False) if f and is_fault(f)), None)
             if fault is None:
                 return Result({(): Trail.of(list(self.compare(tree, in_full=True)))})
             if fault.node > furthest:
                 nearest, furthest = tree, fault.node
-            if self.raises and self.judge.recipe.missing == "fractional" and not tried:
-                impossible = self._mislabelled() or not (
-                    recurse(self.embeds(self.start, self.start.bud, direct=True))
-                    or self.budget.refusals > refusals
+            if self.raises and self.fractional and not tried:
+                impossible = self._mislabelled() or not recurse(
+                    self.embeds(self.start, self.start.site, direct=True)
                 )
             if impossible and tried >= _NEAREST:
                 break
+            tried += 1
         assert nearest is not None
         result = Result({}, Trail.of(list(self.compare(nearest, in_full=True))), furthest)
-        return result if impossible or self.budget.refusals == refusals else doubted(result)
+        return result if impossible else unless_untried(result, sifted(left_out)[1])
 
     def _mislabelled(self) -> bool:
         """Whether a label or a weight is wrong for the rows that the claimed tests send there."""
 
-        def expand(spot: Spot) -> tuple[bool, list[Spot]]:
-            claim = self.claims.nodes[spot.position]
-            wrong = is_fault(worst(self.judge.label(spot), self.judge.weights(spot)))
+        def expand(claimed: ClaimedNode) -> tuple[bool, list[ClaimedNode]]:
+            claim = self.claims.nodes[claimed.position]
+            wrong = is_fault(self.judge.figures.of(claimed))
             with suppress(MismatchError):
                 if claim.tests and not any(
-                    rounded_readings(spot.rows, claim, self.claims.printing)
+                    rounded_readings(claimed.rows, claim, self.claims.printing)
                 ):
-                    reading = literal_readings(spot.rows, claim)[0]
-                    fork = Fork(spot.rows.tally, 0, reading.split.test)
-                    return wrong, spots_below(
-                        spot, self.judge, reading, fork, branch_out(fork, spot.bud)[1]
+                    reading = literal_readings(claimed.rows, claim)[0]
+                    fork = Fork(claimed.rows.tally, 0, reading.split.test)
+                    return wrong, claimed_children(
+                        claimed, self.judge, reading, fork, branch_out(fork, claimed.site)[1]
                     )
             return wrong, []
 

@@ -4,11 +4,13 @@ import json
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
-from attrs import asdict, field, frozen
+from attrs import asdict, evolve, field, frozen
 
 from purity.io.numbers import rounded
+from purity.show.methods import history_words, recipe_words
 from purity.show.pictures import Box, dot_of, svg_of
-from purity.show.words import counted, recipe_words, visible
+from purity.show.words import counted, visible
+from purity.spec.history import History
 from purity.spec.numbers import Rational, Real
 from purity.spec.recipe import Recipe
 
@@ -34,8 +36,8 @@ class Finding:
     chose: str
     expected: str
     measure: str = ""  # what the two scores are
-    chosen_score: Real | None = None
-    expected_score: Real | None = None
+    chosen_score: Real | None = field(default=None, hash=False)
+    expected_score: Real | None = field(default=None, hash=False)
     reason: str = ""
 
     @property
@@ -83,6 +85,7 @@ class Report:
     remedies: tuple[str, ...] = ()  # the changes of recipe that would make a wrong tree right
     conforms_to: tuple[str, ...] | None = None  # the recipes that it meets, if none was named
     _outline: tuple[Box, ...] = field(default=(), repr=False)  # the audited tree, to draw
+    history: History = field(default=(), repr=False)  # what was replayed beside the recipe
 
     @property
     def verdict(self) -> Verdict:
@@ -117,7 +120,7 @@ class Report:
             if SEVERITY[finding.verdict] >= SEVERITY["undecided"]
         ]
         blocks = [
-            visible(f"{opening} under {recipe_words(self.recipe)}. Nodes: {tally}."),
+            visible(f"{opening} under {history_words(self.recipe, self.history)}. Nodes: {tally}."),
             *map(str, faults[:_SHOWN]),
         ]
         if len(faults) > _SHOWN:
@@ -138,7 +141,7 @@ class Report:
         for found in self.findings:
             note = f"{found.verdict.upper()} ({found.aspect})", f"{found.relation} {found.expected}"
             box = boxes[found.node]
-            boxes[found.node] = box._replace(lines=(*box.lines, *note), fill=_FILLS[found.verdict])
+            boxes[found.node] = evolve(box, lines=(*box.lines, *note), fill=_FILLS[found.verdict])
         return dot_of(boxes)
 
     def to_svg(self) -> str:
@@ -161,7 +164,7 @@ class Report:
         document = {
             "conforms": self.conforms,
             "verdict": self.verdict,
-            "recipe": recipe_words(self.recipe),
+            "recipe": history_words(self.recipe, self.history),
             "counts": self.counts,
             "remedies": self.remedies,
             "conforms_to": self.conforms_to,

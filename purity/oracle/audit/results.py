@@ -1,18 +1,20 @@
 """What judging a subtree gives: the ways in which it conforms, or the trail to its first fault."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
-from attrs import evolve
+from attrs import Factory, evolve, frozen
 
+from purity.oracle.audit.budget import Untried
 from purity.oracle.audit.report import Finding
 from purity.spec.prune.accounts import Account
-from purity.spec.tree import unfold
+from purity.spec.walks import unfold
 
 Accounts: TypeAlias = tuple[Account, ...]  # one for each pruning rule
 
 
-class Trail(NamedTuple):
+@frozen(eq=False)
+class Trail:
     """The findings in a subtree, nested so that joining them costs nothing."""
 
     finding: Finding | None
@@ -28,13 +30,14 @@ class Trail(NamedTuple):
         return list(unfold(lambda trail: (trail.finding, trail.below), self))
 
 
-class Result(NamedTuple):
+@frozen(eq=False)
+class Result:
     """The accounts with which a subtree conforms; or none, and the trail to its first fault."""
 
     ways: dict[Accounts, Trail]
-    fault: Trail = Trail(None)
+    fault: Trail = Factory(lambda: Trail(None))
     first: int = 0
-    certain: bool = True
+    untried: Untried | None = None  # whether there may be more ways than were found
 
     @property
     def trail(self) -> Trail:
@@ -43,14 +46,20 @@ class Result(NamedTuple):
 
 def failure(finding: Finding, below: Sequence[Trail] = ()) -> Result:
     """The result of a subtree whose root is at fault."""
-    return Result({}, Trail(finding, below), finding.node, finding.verdict == "wrong")
+    return Result(
+        {},
+        Trail(finding, below),
+        finding.node,
+        None if finding.verdict == "wrong" else Untried.NOT_LISTED,
+    )
 
 
-def doubted(result: Result) -> Result:
-    """The same faults, as ones that ties beyond the bound of the search might excuse."""
-    reason = "ties that were not tried might lead here; raise --search"
+def unless_untried(result: Result, untried: Untried | None) -> Result:
+    """The faults that a search left: as they are if it was complete, and else undecided."""
+    if untried is None:
+        return result
     findings = [
-        evolve(f, verdict="undecided", reason=reason) if f and f.verdict == "wrong" else f
+        evolve(f, verdict="undecided", reason=untried.value) if f and f.verdict == "wrong" else f
         for f in result.fault.flat()
     ]
-    return Result({}, Trail.of(findings), result.first, False)
+    return Result({}, Trail.of(findings), result.first, untried)

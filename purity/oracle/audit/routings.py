@@ -5,14 +5,17 @@ from itertools import combinations
 
 from attrs import evolve
 
-from purity.oracle.audit.budget import Budget
+from purity.oracle.audit.budget import Budget, Untried
+from purity.oracle.audit.rows import unplaced
 from purity.spec.data import Cell
-from purity.spec.grow import Bud, fork_for, label_at
-from purity.spec.numbers import Rational, all_best
-from purity.spec.rows import Rows
+from purity.spec.grow import label_at
+from purity.spec.numbers import Rational
+from purity.spec.parts.missing import Surrogates
+from purity.spec.rows import Rows, Site
 from purity.spec.splits import Split
-from purity.spec.surrogates import agreement, fallback_sides, route, useful
+from purity.spec.surrogates import agreement, route, useful
 from purity.spec.tally import weight_of
+from purity.spec.ties import all_best
 from purity.spec.tree import Fork, Multiway, Route, Subset, Surrogate, branch_of
 
 
@@ -52,38 +55,41 @@ def _either_way(surrogate: Surrogate, levels: Collection[int]) -> Iterator[Surro
 
 
 def forks_for(
-    split: Split, bud: Bud, budget: Budget, stated: Rational | None = None, ranked: bool = False
-) -> Iterator[Fork]:
+    split: Split, site: Site, budget: Budget, stated: Rational | None = None, ranked: bool = False
+) -> Iterator[Fork | Untried]:
     """A fork for each distinct routing, the default first. Unless `ranked`, idle surrogates are skipped.
 
     Pruning counts the errors of rows that stay in a fork, so where some do, each majority
     class is tried as its label, unless one is `stated`.
     """
-    rows = bud.rows
-    for fork in _routed(split, rows, label_at(bud) if stated is None else stated, budget, ranked):
+    rows = site.rows
+    for fork in _routed(split, rows, label_at(site) if stated is None else stated, budget, ranked):
         yield fork
-        if stated is None and fork.fallback == "stay" and not rows.problem.recipe.regression:
+        if (
+            stated is None
+            and isinstance(fork, Fork)
+            and fork.fallback == "stay"
+            and rows.problem.classes
+        ):
             best = all_best(rows.problem.classes, rows.tally.__getitem__, rows.margins.weight)
-            if len(best) > 1 and "stay" in routes(fork, rows.unplaced(fork.test)):
+            if len(best) > 1 and "stay" in routes(fork, unplaced(rows, fork.test)):
                 yield from (evolve(fork, label=label) for label in best if label != fork.label)
 
 
 def _routed(
     split: Split, rows: Rows, label: Rational, budget: Budget, ranked: bool
-) -> Iterator[Fork]:
-    recipe, margin = rows.problem.recipe, rows.margins.weight
-    if recipe.missing == "surrogates" and not split.missing and not ranked:
+) -> Iterator[Fork | Untried]:
+    routing, margin = rows.problem.learner.missing, rows.margins.weight
+    if isinstance(routing, Surrogates) and not split.missing and not ranked:
         yield Fork(rows.tally, label, split.test, (), 0)
         return
-    default = fork_for(split, rows, label)
+    default = routing.fork(split, rows, label)
     yield default
-    if recipe.missing != "surrogates" or not split.missing:
+    if not isinstance(routing, Surrogates) or not split.missing:
         return
-    lost = rows.unplaced(split.test)
-    offers = (
-        useful(rows.stand_ins(split, every=True), split, margin) if recipe.max_surrogates else []
-    )
-    tied = [all_best(offer, agreement, margin) for offer in offers]
+    lost = unplaced(rows, split.test)
+    by_attribute = useful(rows.stand_ins(split, every=True), split, margin) if routing.limit else []
+    tied = [all_best(found, agreement, margin) for found in by_attribute]
     even = [_even_levels(best[0], split, rows) for best in tied]
     found, seen = {routes(default, lost)}, set()
     pending: list[tuple[tuple[Surrogate, ...], frozenset[int]]] = [
@@ -97,14 +103,16 @@ def _routed(
             continue
         seen.add((so_far, left))
         if not budget.spend(0.1):
+            yield Untried.PAST_THE_BOUND
             return
         waiting = [cells for cells, way in zip(lost, so_far, strict=True) if way == "every branch"]
-        if len(chosen) < recipe.max_surrogates and any(
+        if len(chosen) < routing.limit and any(
             _places(tied[i][0], cells) for i in left for cells in waiting
         ):
             for i in all_best(sorted(left), lambda i: tied[i][0].agreement, margin):
                 free = even[i].intersection(cells[tied[i][0].test.attribute] for cells in waiting)
                 if free and not budget.spend(2 ** min(len(free), 64) / 10):
+                    yield Untried.PAST_THE_BOUND
                     return
                 pending += [
                     ((*chosen, surrogate), left - {i})
@@ -112,7 +120,7 @@ def _routed(
                     for surrogate in _either_way(best, free)
                 ]
             continue
-        for side in fallback_sides(split, recipe, margin):
+        for side in routing.fallbacks(split, margin):
             fork = evolve(partial, fallback=side)
             if (way := routes(fork, lost)) not in found:
                 found.add(way)

@@ -6,31 +6,36 @@ the default way first, and goes back for the others only where that fails.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from purity.api.engine import Progress
-from purity.oracle.audit.budget import Budget
-from purity.oracle.audit.judge import Judge, Spot, is_fault, worst
+from purity.oracle.audit.budget import Budget, Untried, sifted
+from purity.oracle.audit.claimed import ClaimedNode, is_fault, worst
+from purity.oracle.audit.judge import Judge
 from purity.oracle.audit.matching import Reading
-from purity.oracle.audit.pruner import Pruner, Settled, plus
-from purity.oracle.audit.report import Finding, Verdict
-from purity.oracle.audit.results import Accounts, Result, Trail, doubted, failure
+from purity.oracle.audit.pruner import Prunings, Settled, added
+from purity.oracle.audit.report import Finding
+from purity.oracle.audit.results import Accounts, Result, Trail, failure, unless_untried
 from purity.oracle.audit.routings import forks_for, routes
+from purity.oracle.audit.rows import unplaced
+from purity.peers.rpart import CautiousSurrogates
 from purity.show.words import counted
-from purity.spec.grow import Bud, branch_out
-from purity.spec.learn import needs_validation
+from purity.spec.grow import branch_out
+from purity.spec.parts.missing import Surrogates
+from purity.spec.parts.stops import stop_at
 from purity.spec.plain import PlainRows
-from purity.spec.rows import Rows
-from purity.spec.tree import Fork, Known, Recursion, Route
+from purity.spec.rows import Rows, Site
+from purity.spec.tree import Fork, Route
+from purity.spec.walks import Recursion
 
 # "report" goes on past a fault; "quick" stops at one; "thorough" also finds every account.
 Mode: TypeAlias = Literal["report", "quick", "thorough"]
 
 
-class Attempt(NamedTuple):
+@frozen
+class Attempt:
     """A reading of a claimed test, what was found of it, and a routing of its missing rows."""
 
     reading: Reading
@@ -38,158 +43,173 @@ class Attempt(NamedTuple):
     fork: Fork
 
 
-def spots_below(
-    spot: Spot, judge: Judge, reading: Reading, fork: Fork, buds: Sequence[Bud]
-) -> list[Spot]:
+def claimed_children(
+    claimed: ClaimedNode, judge: Judge, reading: Reading, fork: Fork, sites: Sequence[Site]
+) -> list[ClaimedNode]:
     """The claimed children, with their rows. Those that match no branch have none."""
-    claim, rows = judge.claims.nodes[spot.position], spot.rows
-    matched = dict(zip(reading.children, buds, strict=True))
+    claim, rows = judge.claims.nodes[claimed.position], claimed.rows
+    matched = dict(zip(reading.children, sites, strict=True))
     if any(branch not in matched for branch in range(claim.branches)):
-        empty = Bud(PlainRows(rows.problem, ()), spot.bud.depth + 1, fork.label)
+        empty = claimed.site.below(PlainRows(rows.problem, ()), fork.label)
         matched = dict.fromkeys(range(claim.branches), empty) | matched
-    fractional = spot.fractional or (
+    fractional = claimed.fractional or (
         bool(reading.split.missing) and fork.fallback == "every branch"
     )
     return [
-        Spot(position, matched[branch], (*spot.path, claim.tests[branch].words), rows, fractional)
-        for branch, position in enumerate(judge.claims.children[spot.position])
+        ClaimedNode(
+            position, matched[branch], (*claimed.path, claim.tests[branch].words), rows, fractional
+        )
+        for branch, position in enumerate(judge.claims.children[claimed.position])
     ]
 
 
 class Walk:
-    """One audit under one recipe. Work that is `charged` is a second try, and spends the budget."""
+    """One audit under one learner. Work that is `charged` is a second try, and spends the budget."""
 
     def __init__(self, judge: Judge, root: Rows, budget: Budget, progress: Progress | None) -> None:
         self.judge, self.claims, self.budget, self.progress = judge, judge.claims, budget, progress
-        self.pruner = Pruner(judge, root, budget)
+        self.pruner = Prunings(judge, root, budget)
 
-    def node(self, spot: Spot, mode: Mode, charged: bool = False) -> Recursion[Result]:
+    def node(self, claimed: ClaimedNode, mode: Mode, charged: bool = False) -> Recursion[Result]:
         """Judge a claimed subtree."""
         if charged and not self.budget.spend():
-            return Result({}, first=spot.position, certain=False)
+            return Result({}, first=claimed.position, untried=Untried.PAST_THE_BOUND)
         if self.progress and not charged:
-            self.progress(spot.position / len(self.claims.nodes))
-        own = worst(self.judge.label(spot), self.judge.weights(spot))
+            self.progress(claimed.position / len(self.claims.nodes))
+        own = self.judge.figures.of(claimed)
         if own and is_fault(own) and mode != "report":
             return failure(own)
-        is_fork = self.claims.nodes[spot.position].tests
+        is_fork = self.claims.nodes[claimed.position].tests
         result: Result = (
-            yield self.fork(spot, own, mode, charged) if is_fork else self.leaf(spot, own, mode)
+            yield self.fork(claimed, own, mode, charged)
+            if is_fork
+            else self.leaf(claimed, own, mode)
         )
         return result
 
-    def leaf(self, spot: Spot, own: Finding | None, mode: Mode) -> Recursion[Result]:
+    def leaf(self, claimed: ClaimedNode, own: Finding | None, mode: Mode) -> Recursion[Result]:
         """A leaf is right if growth stops there, or pruning cuts back to it."""
-        stopping, contest = self.judge.stopping(spot)
-        if is_fault(stopping) and (
-            needs_validation(self.judge.recipe) or (self.pruner.rules and is_fault(own))
-        ):
+        stopping, pruner = self.judge.stopping(claimed), self.pruner
+        if is_fault(stopping) and (not pruner.complete or (pruner.rules and is_fault(own))):
             stopping = None  # pruning may excuse it, and is not judged here
-        finding, refusals = worst(own, stopping), self.budget.refusals
+        finding, untried = worst(own, stopping), None
         if (
-            self.pruner.rules
-            and contest
+            pruner.rules
             and not is_fault(own)
-            and (is_fault(stopping) or mode == "thorough")
+            and (is_fault(stopping) or (mode == "thorough" and not stop_at(claimed.site)))
         ):
             for thorough in (True,) if mode == "thorough" else (False, True):
-                outcomes: set[Settled] = yield self.pruner.grown(spot.bud, thorough)
+                found: set[Settled | Untried] = yield pruner.grown(claimed.site, thorough)
+                outcomes, untried = sifted(found)
                 if pruned := [(way, ()) for way in outcomes if way.replaced]:
-                    return self._conforming(spot, own, pruned)
+                    return self._conforming(claimed, own, pruned, untried)
             if stopping and is_fault(stopping):
                 reason = "no stopping rule applies, and pruning keeps the subtree that grows here"
-                fault = failure(evolve(stopping, aspect="pruning", reason=reason))
-                return fault if self.budget.refusals == refusals else doubted(fault)
+                return unless_untried(
+                    failure(evolve(stopping, aspect="pruning", reason=reason)), untried
+                )
         if finding and is_fault(finding):
             return failure(finding)
-        return Result({self.pruner.as_leaf(spot.bud): Trail(finding)})
+        return Result({pruner.as_leaf(claimed.site): Trail(finding)}, untried=untried)
 
     def _conforming(
-        self, spot: Spot, finding: Finding | None, ways: Sequence[tuple[Settled, Sequence[Trail]]]
+        self,
+        claimed: ClaimedNode,
+        finding: Finding | None,
+        ways: Sequence[tuple[Settled, Sequence[Trail]]],
+        untried: Untried | None,
     ) -> Result:
         """The ways in which pruning leaves the node as it is claimed, exact ones first."""
-        claim, found = self.claims.nodes[spot.position], dict[Accounts, Trail]()
+        claim, found = self.claims.nodes[claimed.position], dict[Accounts, Trail]()
         words = (
             (self.judge.test_words(claim), "a leaf")
             if claim.tests
             else (self.judge.leaf_words(claim), "a test")
         )
         for way, below in sorted(ways, key=lambda way: way[0].rounded):
-            near = spot.finding("rounding", "pruning", *words) if way.rounded else None
+            near = claimed.finding("rounding", "pruning", *words) if way.rounded else None
             found.setdefault(way.accounts, Trail(worst(finding, near), below))
-        return Result(found)
+        return Result(found, untried=untried)
 
-    def attempts(self, spot: Spot, reading: Reading, finding: Finding | None) -> Iterator[Attempt]:
+    def attempts(
+        self, claimed: ClaimedNode, reading: Reading, finding: Finding | None
+    ) -> Iterator[Attempt | Untried]:
         """Each routing of the rows that a test cannot place; or just the one that the tree records."""
-        claim, recipe = self.claims.nodes[spot.position], self.judge.recipe
-        stated = None if recipe.regression or claim.label is None else claim.label.value
-        recorded, forks = claim.fork, forks_for(reading.split, spot.bud, self.budget, stated)
-        if recorded is None or recipe.missing != "surrogates" or not reading.split.missing:
-            yield from (Attempt(reading, finding, fork) for fork in forks)
+        claim, routing = self.claims.nodes[claimed.position], self.judge.learner.missing
+        stated = claim.label.value if claim.label and self.judge.schema.classes else None
+        recorded, forks = claim.fork, forks_for(reading.split, claimed.site, self.budget, stated)
+        if recorded is None or not isinstance(routing, Surrogates) or not reading.split.missing:
+            yield from (
+                f if isinstance(f, Untried) else Attempt(reading, finding, f) for f in forks
+            )
             return
-        lost, refusals = spot.rows.unplaced(reading.split.test), self.budget.refusals
+        lost, tried = unplaced(claimed.rows, reading.split.test), list[Fork | Untried]()
 
         def ways(fork: Fork) -> tuple[Route, ...]:
             # Under rpart's rules, the fallback that a tree records is not that of training.
             return routes(
-                evolve(fork, fallback="stay") if recipe.cautious_surrogates else fork, lost
+                evolve(fork, fallback="stay") if isinstance(routing, CautiousSurrogates) else fork,
+                lost,
             )
 
-        default = next(forks)
-        for fork in chain([default], forks):
-            if tuple(reading.children[v] if isinstance(v, int) else v for v in ways(fork)) == ways(
-                recorded
+        for fork in forks:
+            tried.append(fork)
+            if isinstance(fork, Fork) and ways(recorded) == tuple(
+                reading.children[v] if isinstance(v, int) else v for v in ways(fork)
             ):
                 yield Attempt(reading, finding, fork)
                 return
-        verdict: Verdict = "wrong" if self.budget.refusals == refusals else "undecided"
-        reason = "no ranking of the surrogates routes the missing rows so"
-        fault = spot.finding(verdict, "missing", "its surrogates", "others", reason)
+        (default, *_), untried = sifted(tried)
+        reason = (
+            untried.value if untried else "no ranking of the surrogates routes the missing rows so"
+        )
+        fault = claimed.finding(
+            "undecided" if untried else "wrong", "missing", "its surrogates", "others", reason
+        )
         yield Attempt(reading, worst(finding, fault), default)
 
-    def fork(self, spot: Spot, own: Finding | None, mode: Mode, charged: bool) -> Recursion[Result]:
+    def fork(
+        self, claimed: ClaimedNode, own: Finding | None, mode: Mode, charged: bool
+    ) -> Recursion[Result]:
         """A fork is right if its test can win, its children are right, and pruning keeps it."""
-        budget, refusals = self.budget, self.budget.refusals
         ways: dict[Accounts, Trail] = {}
         failures: list[tuple[Result, Attempt]] = []
-        for reading, found in self.judge.readings(spot):
+        left_here = left_below = None
+        for reading, found in self.judge.readings(claimed):
             if reading is None:
                 assert found is not None
                 return failure(found)
-            for attempt in self.attempts(spot, reading, worst(found, own)):
+            for attempt in self.attempts(claimed, reading, worst(found, own)):
+                again = bool(failures or ways)
+                if isinstance(attempt, Untried) or (again and self.budget.left < 0):
+                    left_here = Untried.PAST_THE_BOUND
+                    break
                 if attempt.finding and is_fault(attempt.finding) and mode != "report":
                     return failure(attempt.finding)
-                again = bool(failures or ways)
-                result: Result = yield self.below(
-                    spot, attempt, "quick" if again and mode == "report" else mode, charged or again
-                )
+                manner: Mode = "quick" if again and mode == "report" else mode
+                result: Result = yield self.below(claimed, attempt, manner, charged or again)
                 if (result.ways and mode != "thorough") or is_fault(attempt.finding):
                     return result
-                ways |= result.ways
+                ways, left_below = ways | result.ways, left_below or result.untried
                 failures += [] if result.ways else [(result, attempt)]
-                if again and budget.left < 0 and budget.refusals > refusals:
-                    break
         if ways:
-            return Result(ways)
+            return Result(ways, untried=left_here or left_below)
         # Of several failed routings, the one that explains most of the tree names the fault.
-        best, attempt = max(failures, key=lambda failed: (failed[0].certain, failed[0].first))
+        best, attempt = max(failures, key=lambda failed: (not failed[0].untried, failed[0].first))
         if mode == "report" and attempt is not failures[0][1]:
-            best = yield self.below(spot, attempt, mode, charged)
-        alone = len(failures) == 1 and (budget.left >= 0 or not self._may_route_otherwise(spot))
-        sure = budget.left >= 0 and all(failed.certain for failed, _ in failures)
-        return best if alone or sure else doubted(best)
+            best = yield self.below(claimed, attempt, mode, charged)
+        if best.ways or (len(failures) == 1 and not left_here):
+            return best
+        return unless_untried(best, left_here or left_below)
 
-    def _may_route_otherwise(self, spot: Spot) -> bool:
-        attribute = self.claims.nodes[spot.position].attribute
-        by_surrogates = self.judge.recipe.missing == "surrogates" and attribute is not None
-        return by_surrogates and bool(spot.rows.measure(Known(attribute or 0)).missing)
-
-    def below(self, spot: Spot, attempt: Attempt, mode: Mode, charged: bool) -> Recursion[Result]:
+    def below(
+        self, claimed: ClaimedNode, attempt: Attempt, mode: Mode, charged: bool
+    ) -> Recursion[Result]:
         """The claimed children under one routing, and then the pruning of their parent."""
-        reading, finding, fork = attempt
-        buds = branch_out(fork, spot.bud)[1]
+        reading, finding, fork = attempt.reading, attempt.finding, attempt.fork
+        sites = branch_out(fork, claimed.site)[1]
         results: list[Result] = []
-        for child in spots_below(spot, self.judge, reading, fork, buds):
+        for child in claimed_children(claimed, self.judge, reading, fork, sites):
             results.append((yield self.node(child, mode, charged)))
             if not results[-1].ways and mode != "report":
                 break
@@ -197,53 +217,50 @@ class Walk:
         if finding and is_fault(finding):
             return failure(finding, trails)
         if failed := [result for result in results if not result.ways]:
-            return Result(
-                {}, Trail(finding, trails), failed[0].first, any(r.certain for r in failed)
-            )
+            doubt = failed[0].untried if all(result.untried for result in failed) else None
+            return Result({}, Trail(finding, trails), failed[0].first, doubt)
         if not self.pruner.rules:
             return Result({(): Trail(finding, trails)})
         # Empty branches that the tree spells out are among the results; the rest are added.
-        empty = [bud for bud, child in zip(buds, reading.children, strict=True) if child is None]
-        unclaimed = empty[: max(0, len(buds) - len(results))]
-        sums = self._sums(self.pruner.start(fork, buds, unclaimed), results)
+        empty = [site for site, child in zip(sites, reading.children, strict=True) if child is None]
+        unclaimed = empty[: max(0, len(sites) - len(results))]
+        sums, untried = self._sums(self.pruner.start(fork, sites, unclaimed), results)
         for lenient in (True,) if mode == "thorough" else (False, True):
             outcomes = (
                 (way, t)
                 for below, t in sums.items()
-                for way in self.pruner.outcomes(fork, below, spot.rows, lenient)
+                for way in self.pruner.outcomes(fork, below, claimed.rows, lenient)
             )
             if kept := [(way, t) for way, t in outcomes if not way.replaced]:
-                return self._conforming(spot, finding, kept)
-        fault = failure(self._replaced(spot, fork, next(iter(sums))), trails)
+                return self._conforming(claimed, finding, kept, untried)
+        fault = failure(self._replaced(claimed, fork, next(iter(sums))), trails)
         if mode == "thorough":
-            return fault
-        refusals = self.budget.refusals
-        searched: Result = yield self.below(spot, attempt, "thorough", True)
-        if searched.ways:
-            return searched
-        return fault if self.budget.refusals == refusals else doubted(fault)
+            return unless_untried(fault, untried)
+        searched: Result = yield self.below(claimed, attempt, "thorough", True)
+        return searched if searched.ways else unless_untried(fault, searched.untried)
 
     def _sums(
         self, start: Accounts, results: Sequence[Result]
-    ) -> dict[Accounts, tuple[Trail, ...]]:
+    ) -> tuple[dict[Accounts, tuple[Trail, ...]], Untried | None]:
         """Every total of one way from each child."""
         sums: dict[Accounts, tuple[Trail, ...]] = {start: ()}
+        untried = next((result.untried for result in results if result.untried), None)
         for result in results:
             pairs = len(sums) * len(result.ways)
             if pairs > 1 and not self.budget.spend(pairs / 100):
-                sums = dict([next(iter(sums.items()))])
+                sums, untried = dict([next(iter(sums.items()))]), Untried.PAST_THE_BOUND
             sums = {
-                plus(a, b): (*so_far, trail)
+                added(a, b): (*so_far, trail)
                 for a, so_far in sums.items()
                 for b, trail in result.ways.items()
             }
-        return sums
+        return sums, untried
 
-    def _replaced(self, spot: Spot, fork: Fork, below: Accounts) -> Finding:
+    def _replaced(self, claimed: ClaimedNode, fork: Fork, below: Accounts) -> Finding:
         """The finding that pruning would have removed a fork."""
         pairs = list(zip(self.pruner.rules, below, strict=True))
         rule, account = next((pair for pair in pairs if pair[0].replaces(fork, pair[1])), pairs[-1])
         reason = f"{rule.name} pruning replaces this subtree of {counted(account.leaves, 'leaf', 'leaves')}"
         scores = "cost", account.cost, rule.as_leaf(fork).cost
-        claimed = self.judge.test_words(self.claims.nodes[spot.position])
-        return spot.finding("wrong", "pruning", claimed, "a leaf", reason, scores)
+        words = self.judge.test_words(self.claims.nodes[claimed.position])
+        return claimed.finding("wrong", "pruning", words, "a leaf", reason, scores)

@@ -14,18 +14,23 @@ from typing import Literal, TypedDict, Unpack
 
 from attrs import field, frozen
 
+from purity.api.arguments import learner_for, whole
 from purity.api.engine import Progress, problem_of, root_rows
 from purity.io.datasets import dataset
 from purity.io.files import Source, make_folder, write_text
 from purity.oracle.audit.auditor import TOLERANCE, audit_claims
 from purity.oracle.audit.report import Report
-from purity.oracle.hunt.programs import Columns, Learner, LearnerError, Trouble, answer_of, as_csv
+from purity.oracle.hunt.programs import Columns, Program, ProgramError, Trouble, answer_of, as_csv
 from purity.oracle.hunt.shrink import shrink, size
 from purity.oracle.readers.trees import claims_of, from_nested
 from purity.oracle.readers.vocabulary import Vocabulary
-from purity.show.words import counted, recipe_words, visible
+from purity.show.methods import history_words, recipe_words
+from purity.show.words import counted, visible
 from purity.spec.errors import Notice, PurityError
-from purity.spec.learn import needs_validation
+from purity.spec.history import History
+from purity.spec.learner import Learner
+from purity.spec.parts.custom import PartError
+from purity.spec.prune.validation import occasions
 from purity.spec.recipe import Recipe
 from purity.spec.tree import Tree
 
@@ -77,6 +82,7 @@ class Hunt:
     tables: int  # that were tried, apart from those for shrinking
     undecided: int  # of those, how many the audit could not settle
     counterexample: Counterexample | None
+    history: History = field(default=(), repr=False)  # names a learner with parts of its own
 
     def __bool__(self) -> bool:
         return self.counterexample is None
@@ -86,7 +92,7 @@ class Hunt:
             return str(self.counterexample)
         doubt = f" The audit could not decide {self.undecided:,} of them." if self.undecided else ""
         return visible(
-            f"No fault under {recipe_words(self.recipe)} in {counted(self.tables, 'table')}.{doubt}"
+            f"No fault under {history_words(self.recipe, self.history)} in {counted(self.tables, 'table')}.{doubt}"
         )
 
 
@@ -121,11 +127,11 @@ class _Trials:
     """The learner's result on each table, found once."""
 
     def __init__(
-        self, learner: Learner, recipe: Recipe, timeout: float, tolerance: float | Fraction
+        self, program: Program, learner: Learner, timeout: float, tolerance: float | Fraction
     ) -> None:
-        self.learner, self.recipe, self.timeout, self.tolerance = (
+        self.program, self.learner, self.timeout, self.tolerance = (
+            program,
             learner,
-            recipe,
             timeout,
             tolerance,
         )
@@ -142,19 +148,26 @@ class _Trials:
         data, text = dataset(table), as_csv(table)
         if any(all(cell is None for cell in cells) for cells in table.values()):
             return "unfit"  # nobody could tell such a column's type
-        root_rows(problem_of(data, self.recipe))  # an error here is not the learner's
+        root_rows(problem_of(data, self.learner))  # an error here is not the learner's
         try:
-            tree = answer_of(self.learner, table, self.timeout)
-        except LearnerError as error:
+            tree = answer_of(self.program, table, self.timeout)
+        except ProgramError as error:
             return Counterexample(error.kind, text, len(data), str(error))
         try:
             if isinstance(tree, Tree) or hasattr(tree, "tree_"):
-                claims = claims_of(tree, data, self.recipe.regression)
+                claims = claims_of(tree, data, self.learner.regression)
             else:  # text here is a label, never a printed tree
-                claims = from_nested(tree, Vocabulary(data.schema, self.recipe.regression))
+                claims = from_nested(tree, Vocabulary(data.schema, self.learner.regression))
             report = audit_claims(
-                claims, data, self.recipe, tolerance=self.tolerance, search=_SEARCH, suggest=suggest
+                claims,
+                data,
+                self.learner,
+                tolerance=self.tolerance,
+                search=_SEARCH,
+                suggest=suggest,
             )
+        except PartError:  # a fault of the reference, and not of the program
+            raise
         except PurityError as error:
             return Counterexample("unreadable", text, len(data), str(error))
         if report.verdict != "wrong":
@@ -177,8 +190,8 @@ def _as_json(tree: object) -> str:
 
 
 def hunt(
-    learner: Learner,
-    recipe: Recipe,
+    learner: Program,
+    recipe: Recipe | Learner,
     *,
     numeric: bool = True,
     categorical: bool = True,
@@ -199,7 +212,9 @@ def hunt(
     The four flags say what the tables may hold. The search ends after so many `tables` or
     `seconds`, and shrinking may take as long again. `timeout` is for one run of the learner.
     """
-    if not isinstance(recipe, Recipe) or needs_validation(recipe):
+    if not isinstance(recipe, Recipe | Learner) or occasions(
+        (reference := learner_for(recipe)).prune
+    ):
         raise PurityError("a hunt needs a Recipe, and one that uses no validation set")
     if not (tables > 0 and seconds > 0 and 0 < timeout < 10**6 and 0 <= tolerance < 1):
         raise PurityError(
@@ -211,7 +226,8 @@ def hunt(
         "missing": missing,
         "extremes": extremes,
     }
-    trials, began = _Trials(learner, recipe, timeout, tolerance), time.monotonic()
+    tables, seed = whole(tables, "tables"), whole(seed, "seed")
+    trials, began = _Trials(learner, reference, timeout, tolerance), time.monotonic()
     outcomes: Counter[object] = Counter()
     shrunk: list[Columns] = []
 
@@ -221,7 +237,7 @@ def hunt(
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", Notice)
         for tried, table in enumerate(
-            islice(_tables(seed, {**kinds, "regression": recipe.regression}), tables), 1
+            islice(_tables(seed, {**kinds, "regression": reference.regression}), tables), 1
         ):
             outcomes[found if isinstance(found := trials(table), str) else "fault"] += 1
             if isinstance(found, Counterexample):
@@ -236,7 +252,13 @@ def hunt(
             ):
                 break
         best = _explained(trials, min(shrunk, key=size)) if shrunk else None
-    return Hunt(recipe, outcomes.total() - outcomes["unfit"], outcomes["undecided"], best)
+    return Hunt(
+        reference.base,
+        outcomes.total() - outcomes["unfit"],
+        outcomes["undecided"],
+        best,
+        reference.history,
+    )
 
 
 def _explained(trials: _Trials, table: Columns) -> Counterexample:
@@ -261,7 +283,9 @@ class HuntOptions(TypedDict, total=False):
     tolerance: float | Fraction
 
 
-def assert_conforms(learner: Learner, recipe: Recipe, **options: Unpack[HuntOptions]) -> None:
+def assert_conforms(
+    learner: Program, recipe: Recipe | Learner, **options: Unpack[HuntOptions]
+) -> None:
     """`hunt`, for a test: raise AssertionError with the smallest table and its finding."""
     __tracebackhide__ = True  # pytest then shows the caller's line
     if not (found := hunt(learner, recipe, **options)):

@@ -16,13 +16,13 @@ from purity.spec.errors import PurityError
 
 Value: TypeAlias = str | float | None
 Columns: TypeAlias = Mapping[str, Sequence[Value]]
-Learner: TypeAlias = Callable[[list[dict[str, Value]]], object] | Sequence[str]
+Program: TypeAlias = Callable[[list[dict[str, Value]]], object] | Sequence[str]
 Trouble: TypeAlias = Literal["crash", "hang", "unreadable"]
 
 MAX_OUTPUT = 1 << 20  # bytes; the tables have at most 60 rows
 
 
-class LearnerError(Exception):
+class ProgramError(Exception):
     """The learner gave no tree."""
 
     def __init__(self, kind: Trouble, detail: str) -> None:
@@ -72,9 +72,9 @@ def _call(
         with _time_limit(timeout):
             return function(rows)
     except _Late:
-        raise LearnerError("hang", f"no answer within {timeout:g} s") from None
+        raise ProgramError("hang", f"no answer within {timeout:g} s") from None
     except (Exception, SystemExit) as error:
-        raise LearnerError("crash", f"{type(error).__name__}: {error}") from None
+        raise ProgramError("crash", f"{type(error).__name__}: {error}") from None
 
 
 def _last_line(file: IO[bytes]) -> str:
@@ -94,23 +94,23 @@ def _run(command: Sequence[str], table: Columns, timeout: float) -> object:
         try:
             process.communicate(as_csv(table).encode(), timeout)
         except subprocess.TimeoutExpired:
-            raise LearnerError("hang", f"no answer within {timeout:g} s") from None
+            raise ProgramError("hang", f"no answer within {timeout:g} s") from None
         finally:
             with suppress(OSError):
                 os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
             process.wait()
         if process.returncode:
-            raise LearnerError(
+            raise ProgramError(
                 "crash", f"exit status {process.returncode}: {_last_line(errors)}".rstrip(": ")
             )
         output.seek(0)
         try:
             return parse_json(output.read(MAX_OUTPUT).decode("utf-8-sig", "replace"), "its output")
         except PurityError as error:
-            raise LearnerError("unreadable", str(error)) from None
+            raise ProgramError("unreadable", str(error)) from None
 
 
-def answer_of(learner: Learner, table: Columns, timeout: float) -> object:
+def answer_of(learner: Program, table: Columns, timeout: float) -> object:
     """The learner's tree for a table."""
     if callable(learner):
         return _call(learner, table, timeout)

@@ -5,16 +5,18 @@ from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from typing import Literal, NamedTuple, TypeAlias, cast
+from typing import Literal, TypeAlias, cast
 
 from attrs import field, frozen
 
 from purity.io.numbers import number_in
 from purity.io.table import listed
 from purity.spec.errors import PurityError
+from purity.spec.history import History
 from purity.spec.numbers import Rational, to_decimal
 from purity.spec.recipe import Recipe
-from purity.spec.tree import Fork, children_of
+from purity.spec.tree import Fork
+from purity.spec.walks import children_of
 
 Sign: TypeAlias = Literal["<=", "<", ">", ">="]
 
@@ -22,21 +24,24 @@ COMPARE = {"<=": operator.le, "<": operator.lt, ">": operator.gt, ">=": operator
 BEYOND = 2**1100  # stands for infinity: no cell is as great
 
 
-class Comparison(NamedTuple):
+@frozen
+class Comparison:
     """x <= t, or one of its three relatives."""
 
     sign: Sign
     bound: Rational
 
 
-class Among(NamedTuple):
+@frozen
+class Among:
     """x is one of these cells or, if `negated`, none of them."""
 
     cells: frozenset[Rational]
     negated: bool = False
 
 
-class Branch(NamedTuple):
+@frozen
+class Branch:
     """A branch's condition, and the words for it."""
 
     condition: Comparison | Among
@@ -49,14 +54,25 @@ class Branch(NamedTuple):
         return bool(COMPARE[self.condition.sign](cell, self.condition.bound))
 
 
-class Stated(NamedTuple):
+@frozen
+class Cut:
+    """x <= bound, or x < bound if `strict`, which is the branch at position `low`."""
+
+    bound: Rational
+    strict: bool
+    low: int
+
+
+@frozen
+class Stated:
     """A number as it was printed, and how far off printing may have put it."""
 
     value: Rational
     slack: Rational = 0
 
 
-class Claim(NamedTuple):
+@frozen
+class Claim:
     """One node. A leaf has no attribute; a leaf with no rows may have no label."""
 
     label: Stated | None = None
@@ -74,8 +90,18 @@ class Claim(NamedTuple):
         """The number of children."""
         return len(self.tests)
 
+    @property
+    def cut(self) -> "Cut | None":
+        """The test as one cut, if its branches are a comparison and its opposite."""
+        match [branch.condition for branch in self.tests]:
+            case [Comparison(first, bound), Comparison(second, other)] if bound == other:
+                if {first, second} in ({"<=", ">"}, {"<", ">="}):
+                    return Cut(bound, "<" in (first, second), int(first in (">", ">=")))
+        return None
 
-class Printing(NamedTuple):
+
+@frozen
+class Printing:
     """How thresholds were rounded: to decimal places or significant digits, if at all."""
 
     places: int | None = None
@@ -98,6 +124,7 @@ class Claims:
     printing: Printing = field(factory=Printing)
     recipe: Recipe | None = None
     recorded: bool = False
+    history: History = ()
 
     @cached_property
     def children(self) -> tuple[tuple[int, ...], ...]:

@@ -9,10 +9,11 @@ from attrs import evolve
 
 from purity.oracle.readers.claims import Branch, Claim, Claims, Comparison, Stated
 from purity.oracle.readers.vocabulary import Vocabulary
+from purity.peers.scikit_learn import SKLEARN
 from purity.spec.errors import PurityError
 from purity.spec.numbers import exact
-from purity.spec.recipe import SKLEARN, Recipe
-from purity.spec.tree import unfold
+from purity.spec.recipe import Recipe
+from purity.spec.walks import unfold
 
 _UNSUPPORTED = {
     "splitter": "best",
@@ -94,9 +95,7 @@ def from_sklearn(estimator: Any, vocabulary: Vocabulary) -> Claims:
         attribute = feature[node] if names is None else vocabulary.attribute(names[feature[node]])
         name, low = vocabulary.names[attribute], vocabulary.comparison(attribute, "<=", cut[node])
         high = (
-            Comparison(">", low.bound)
-            if isinstance(low, Comparison)
-            else low._replace(negated=True)
+            Comparison(">", low.bound) if isinstance(low, Comparison) else evolve(low, negated=True)
         )
         tests = Branch(low, f"{name} <= {cut[node]}"), Branch(high, f"{name} > {cut[node]}")
         return Claim(None, attribute, tests, stated, missing_side=0 if goes_left[node] else 1), (

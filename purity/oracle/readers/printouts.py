@@ -7,17 +7,19 @@ import re
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import takewhile
-from typing import NamedTuple, cast
+from typing import cast
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from purity.io.numbers import text_of
 from purity.io.table import listed
 from purity.oracle.readers.claims import Branch, Claim, Claims, Printing, Sign, Stated, printed
 from purity.oracle.readers.vocabulary import Vocabulary
+from purity.peers.j48 import J48
+from purity.peers.rpart import RPART
 from purity.spec.data import Schema
 from purity.spec.errors import PurityError
-from purity.spec.recipe import ID3, J48, RPART
+from purity.spec.recipe import ID3
 
 _J48 = re.compile(r"^J48 (pruned|unpruned) tree\n-+\n+", re.MULTILINE)
 _ID3 = re.compile(r"^Id3\n\n+", re.MULTILINE)
@@ -29,7 +31,8 @@ _WEIGHTS = re.compile(r"(.*) \(([\d.E]+)(?:/([\d.E]+))?\)")
 _WEKA_SLACK = Fraction(501, 100000)
 
 
-class _Line(NamedTuple):
+@frozen
+class _Line:
     """A node, and the branch that leads to it."""
 
     depth: int
@@ -54,8 +57,8 @@ def _assemble(root: Claim, lines: Sequence[_Line]) -> list[Claim]:
             raise PurityError(
                 f"the branch {listed([line.branch.words])} tests another column than its neighbours"
             )
-        nodes[path[-1]] = parent._replace(
-            attribute=line.attribute, tests=(*parent.tests, line.branch)
+        nodes[path[-1]] = evolve(
+            parent, attribute=line.attribute, tests=(*parent.tests, line.branch)
         )
         path.append(len(nodes))
         nodes.append(line.claim)
@@ -100,13 +103,13 @@ def _weka_leaf(text: str, vocabulary: Vocabulary, weighted: bool) -> tuple[str, 
         if (match := _WEIGHTS.fullmatch(text)) is None:
             raise PurityError(f"the leaf {listed([text])} has no weight; the tree may be cut short")
         weight, errors = (
-            printed(number or "0")._replace(slack=_WEKA_SLACK) for number in match.groups()[1:]
+            evolve(printed(number or "0"), slack=_WEKA_SLACK) for number in match.groups()[1:]
         )
         text, claim = match[1], Claim(weight=weight, errors=errors)
     if ": " not in text:
         raise PurityError(f"the leaf {listed([text])} has no class; the tree may be cut short")
     text, label = _class_at_end(text, ": ", vocabulary)
-    return text, claim._replace(label=label)
+    return text, evolve(claim, label=label)
 
 
 def _weka(lines: Sequence[str], indent: str, vocabulary: Vocabulary, weighted: bool) -> list[Claim]:
@@ -156,8 +159,11 @@ def _rpart(lines: Sequence[str], vocabulary: Vocabulary) -> list[Claim]:
             mean[0] if mean else label, rows=int(rows.value), errors=None if mean else errors
         )
         if mean:  # R keeps 7 significant digits, and may then pad with zeros
-            claim = claim._replace(
-                label=Stated(mean[0].value, mean[0].slack + Printing(digits=7).slack(mean[0].value))
+            claim = evolve(
+                claim,
+                label=Stated(
+                    mean[0].value, mean[0].slack + Printing(digits=7).slack(mean[0].value)
+                ),
             )
         nodes.append((int(match[1]).bit_length() - 1, words, claim, line.rstrip().endswith("*")))
     if len(nodes) == 1 and not nodes[0][3]:

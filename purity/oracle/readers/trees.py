@@ -6,6 +6,9 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Protocol, TypeAlias
 
+from attrs import evolve
+
+from purity.compiler import learner_of
 from purity.io.files import name_of, parse_json, read_text
 from purity.io.limits import MAX_NESTING, MAX_NODES
 from purity.io.table import listed
@@ -14,11 +17,13 @@ from purity.oracle.readers import printouts
 from purity.oracle.readers.claims import Claim, Claims, Comparison, Printing, Stated
 from purity.oracle.readers.estimators import from_sklearn
 from purity.oracle.readers.vocabulary import Vocabulary
+from purity.peers.scikit_learn import BetterSide
 from purity.show.nested import nested_keys
 from purity.spec.data import Dataset, Label
 from purity.spec.errors import PurityError
 from purity.spec.tally import Moments, weight_of
-from purity.spec.tree import Fork, Node, Recursion, Tree, recurse, unfold
+from purity.spec.tree import Fork, Node, Tree
+from purity.spec.walks import Recursion, recurse, unfold
 
 
 class Estimator(Protocol):
@@ -94,6 +99,7 @@ def from_own(tree: Tree, vocabulary: Vocabulary) -> Claims:
     """The claims of one of purity's trees."""
     if tree.recipe.regression != vocabulary.regression:
         raise PurityError("of the tree and the recipe, one is for regression and one is not")
+    takes_sides = isinstance(learner_of(tree.recipe).missing, BetterSide)
     same_schema = tree.schema.attributes == vocabulary.schema.attributes
     classes = [label.value for label in map(vocabulary.label, tree.schema.classes) if label]
 
@@ -110,16 +116,21 @@ def from_own(tree: Tree, vocabulary: Vocabulary) -> Claims:
         tests = tuple(
             vocabulary.branch(attribute, key) for key in nested_keys(node.test, tree.schema)
         )
-        side = (
-            node.fallback
-            if tree.recipe.missing == "better-side" and isinstance(node.fallback, int)
-            else None
-        )
-        return stated._replace(
-            attribute=attribute, tests=tests, missing_side=side, fork=node if same_schema else None
+        side = node.fallback if takes_sides and isinstance(node.fallback, int) else None
+        return evolve(
+            stated,
+            attribute=attribute,
+            tests=tests,
+            missing_side=side,
+            fork=node if same_schema else None,
         )
 
-    return Claims([claim(node) for node in tree.nodes], recipe=tree.recipe, recorded=True)
+    return Claims(
+        [claim(node) for node in tree.nodes],
+        recipe=tree.recipe,
+        recorded=True,
+        history=tree.history,
+    )
 
 
 def from_text(text: str, name: str, data: Dataset, regression: bool | None) -> Claims:

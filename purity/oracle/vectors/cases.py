@@ -1,14 +1,15 @@
 """The questions of the conformance suite. `vectors` works out their answers."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
-from attrs import evolve
+from attrs import evolve, frozen
 
-from purity.spec.recipe import C45, CART, ID3, SKLEARN, Recipe
+from purity.peers.scikit_learn import SKLEARN
+from purity.spec.recipe import C45, CART, ID3, Recipe
 
 
-class Measure(NamedTuple):
+@frozen
+class Measure:
     """A measure of some class weights, or of a table with a row for each branch."""
 
     id: str
@@ -18,7 +19,8 @@ class Measure(NamedTuple):
     missing: float = 0
 
 
-class Case(NamedTuple):
+@frozen
+class Case:
     """A table, or a bundled example. Columns are parted by semicolons, and `w` is the weight."""
 
     id: str
@@ -29,7 +31,8 @@ class Case(NamedTuple):
     path: bool = False  # whether to give the pruning paths
 
 
-class Pessimistic(NamedTuple):
+@frozen
+class PessimisticCase:
     """Whether one leaf replaces a subtree."""
 
     id: str
@@ -88,11 +91,11 @@ MEASURES = (
 )
 
 PESSIMISTIC = (
-    Pessimistic("pessimistic-prunes", "The standard error left out.", 20, 2, 2, 4),
-    Pessimistic(
+    PessimisticCase("pessimistic-prunes", "The standard error left out.", 20, 2, 2, 4),
+    PessimisticCase(
         "pessimistic-keeps", "The variance in place of its root, or no ½ for the leaf.", 20, 2, 2, 5
     ),
-    Pessimistic("pessimistic-e-above-n", "A root of a negative number.", 1, 3, 0, 0),
+    PessimisticCase("pessimistic-e-above-n", "A root of a negative number.", 1, 3, 0, 0),
 )
 
 _RATIO = evolve(C45, prune="none")

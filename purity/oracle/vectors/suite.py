@@ -8,28 +8,31 @@ from importlib.resources import files
 from itertools import product
 from pathlib import Path
 
-from attrs import evolve
+from attrs import asdict, evolve
 
 from purity.api import measures
 from purity.api.engine import problem_of, root_rows
-from purity.api.fitting import fit, pruning_path
+from purity.api.fitting import fit
 from purity.api.predicting import distribution, predict
+from purity.api.pruning import pruning_path
+from purity.compiler import learner_of
 from purity.io.datasets import dataset, read
 from purity.io.files import Source, make_folder, write_text
 from purity.io.numbers import rounded, text_of, written
-from purity.oracle.audit.budget import SEARCH, Budget
+from purity.oracle.audit.budget import SEARCH, Budget, sifted
 from purity.oracle.audit.growths import Growths
-from purity.oracle.vectors.cases import CASES, MEASURES, PESSIMISTIC, Case, Measure, Pessimistic
+from purity.oracle.vectors.cases import CASES, MEASURES, PESSIMISTIC, Case, Measure, PessimisticCase
+from purity.show.methods import nearest_recipe
 from purity.show.nested import Nested, nested_json, to_nested
-from purity.show.words import nearest_recipe, places, split_words
+from purity.show.words import places, split_words
 from purity.spec.bits import Bits, Ratio
-from purity.spec.choose import best_bid
+from purity.spec.choose import contest_at
 from purity.spec.data import Attribute, Cell, Dataset
 from purity.spec.errors import Notice
 from purity.spec.logarithms import coordinates, coprime_basis, value_of
-from purity.spec.numbers import all_best
 from purity.spec.prune.pessimistic import corrected, within_standard_error
-from purity.spec.rows import Rows
+from purity.spec.rows import Rows, Site
+from purity.spec.ties import all_best
 from purity.spec.tree import Leaf, Node, Tree
 
 VERSION = 1
@@ -58,13 +61,16 @@ def _number(value: object) -> dict[str, object]:
 
 def _measure(case: Measure) -> dict[str, object]:
     arguments = (case.weights, case.missing) if case.missing else (case.weights,)
-    return {**case._asdict(), "answer": _number(getattr(measures, case.function)(*arguments))}
+    return {
+        **asdict(case, recurse=False),
+        "answer": _number(getattr(measures, case.function)(*arguments)),
+    }
 
 
-def _pessimistic(case: Pessimistic) -> dict[str, object]:
+def _pessimistic(case: PessimisticCase) -> dict[str, object]:
     charged = corrected(case.subtree_errors, case.leaves)
     replaced = within_standard_error(case.weight, charged, corrected(case.leaf_errors, 1))
-    return {**case._asdict(), "charged": _number(charged), "replaced": replaced}
+    return {**asdict(case, recurse=False), "charged": _number(charged), "replaced": replaced}
 
 
 def data_of(case: Case) -> Dataset:
@@ -89,9 +95,9 @@ def _relabelled(tree: Tree) -> Iterator[Tree]:
 
 
 def _right_trees(root: Rows) -> list[Nested]:
-    budget = Budget(SEARCH)
-    trees = [to_nested(t) for tree in Growths(root, budget).trees() for t in _relabelled(tree)]
-    assert not budget.refusals, "the list of right trees must be complete"
+    grown, untried = sifted(Growths(root, Budget(SEARCH)).trees())
+    trees = [to_nested(t) for tree in grown for t in _relabelled(tree)]
+    assert not untried, "the list of right trees must be complete"
     return list({nested_json(tree): tree for tree in trees}.values())
 
 
@@ -103,13 +109,12 @@ def _cell(attribute: Attribute, cell: Cell) -> str | None:
 
 def _tree(case: Case) -> dict[str, object]:
     data = data_of(case)
-    schema, root = data.schema, root_rows(problem_of(data, case.recipe), "plain")
+    schema, root = data.schema, root_rows(problem_of(data, learner_of(case.recipe)), "plain")
     attributes = [*schema.attributes, Attribute(schema.target, "categorical", schema.classes)]
     columns = [
         [_cell(a, cell) for cell in c.cells()]
         for a, c in zip(attributes, [*data.columns, data.target], strict=True)
     ]
-    bids = (best_bid(offer, root) for offer in root.offers(root.problem.attributes))
     name, settings = nearest_recipe(case.recipe)
     found: dict[str, object] = {
         "id": case.id,
@@ -121,12 +126,11 @@ def _tree(case: Case) -> dict[str, object]:
         "weights": [str(w) for w in data.weights.cells()] if data.weights else ["1"] * len(data),
         "root_scores": [
             {
-                "test": split_words(bid.candidate.split, schema),
-                "gain": _number(bid.gain),
-                "score": _number(bid.score),
+                "test": split_words(competitor.candidate.split, schema),
+                "gain": _number(competitor.gain),
+                "score": _number(competitor.score),
             }
-            for bid in bids
-            if bid
+            for competitor in contest_at(Site(root)).competitors
         ],
         "trees": _right_trees(root),
     }

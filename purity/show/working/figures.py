@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from purity.fast.estimate import exactly, to_float
+from purity.fast.estimate import to_float
 from purity.io.numbers import rounded, text_of
 from purity.show.document import Bars, Block
 from purity.spec.data import Schema
-from purity.spec.numbers import Rational, Real
-from purity.spec.recipe import Recipe
+from purity.spec.impurity import gini
+from purity.spec.learner import Learner
+from purity.spec.numbers import Rational, Real, exactly
 from purity.spec.tally import Moments, Tally, weight_of
 
 _SHORT = 10_000  # a fraction with a greater denominator is easier to read as a decimal
@@ -39,9 +40,9 @@ def share(part: Rational, whole: Rational) -> str:
     return figure(Fraction(part, whole))
 
 
-def symbol(recipe: Recipe) -> str:
-    """The name of the recipe's impurity."""
-    return "Var" if recipe.regression else "Gini" if recipe.criterion == "gini" else "H"
+def symbol(learner: Learner) -> str:
+    """The name of the learner's impurity."""
+    return "Var" if learner.regression else "Gini" if learner.impurity is gini else "H"
 
 
 def entropy_terms(weights: Sequence[Rational]) -> str:
@@ -51,12 +52,12 @@ def entropy_terms(weights: Sequence[Rational]) -> str:
     )
 
 
-def impurity_terms(tally: Tally, recipe: Recipe) -> str:
+def impurity_terms(tally: Tally, learner: Learner) -> str:
     """The impurity's formula, with the numbers put in."""
     if isinstance(tally, Moments):
         weight, total, squares = map(decimal, tally)
         return f"{squares}/{weight} − ({total}/{weight})²"
-    if recipe.criterion == "gini":
+    if learner.impurity is gini:
         return "1 − " + " − ".join(f"({share(w, sum(tally))})²" for w in tally if w)
     return entropy_terms(tally)
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from purity.compiler import predictor
 from purity.io.numbers import text_of, written
 from purity.show.document import Block, Working
 from purity.show.words import branch_words, label_words
 from purity.show.working.figures import contents, decimal, figure, result
 from purity.spec.data import Attribute, Cell
-from purity.spec.predict import Visit, answer, mixture, onward, verdict, visits
+from purity.spec.predict import Visit, answer, mixture, onward, visits
 from purity.spec.surrogates import route
 from purity.spec.tree import Fork, Tree, branch_of
 
@@ -70,4 +71,4 @@ def prediction_working(tree: Tree, cells: Sequence[Cell]) -> Iterator[Block]:
         value = result(mixed[k]) if tree.schema.classes else decimal(mixed[k])
         lines.append(f"{name} = {terms} = {value}" if len(ends) > 1 else f"{name} = {value}")
     yield Working("The answer", tuple(lines))
-    yield f"The tree predicts {label_words(verdict(tree, mixed), tree.schema)}."
+    yield f"The tree predicts {label_words(predictor(tree)(mixed), tree.schema)}."

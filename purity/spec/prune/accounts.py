@@ -1,36 +1,50 @@
 """What most pruning methods share: compare a node as a leaf with the leaves below it."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
-from typing import NamedTuple
+from operator import add
 
+from attrs import field, frozen
+
+from purity.spec.errors import PurityError
 from purity.spec.impurity import squared_error
-from purity.spec.numbers import Rational, Real
+from purity.spec.numbers import Rational, Real, as_real
+from purity.spec.prune.pruner import Evidence, Pruner
 from purity.spec.tally import Moments, Tally, minus
-from purity.spec.tree import Fork, Leaf, Node, Tree, cut_back, fold
+from purity.spec.tree import Fork, Leaf, Node, Tree, cut_back
+from purity.spec.walks import fold
 
 
-class Account(NamedTuple):
+def _cost(number: Real | float) -> Real:
+    if (cost := as_real(number)) is None:
+        raise PurityError(f"a cost must be a finite number, not {number!r}")
+    return cost
+
+
+@frozen
+class Account:
     """What some leaves cost, and how many of them count."""
 
-    cost: Real
-    leaves: int
+    cost: Real = field(converter=_cost)
+    leaves: int = 1
 
-    def plus(self, other: "Account") -> "Account":
-        """Both sets of leaves."""
+    def __add__(self, other: "Account") -> "Account":
         return Account(self.cost + other.cost, self.leaves + other.leaves)
 
 
-class Rule(NamedTuple):
+@frozen
+class Rule:
     """A pruning method that needs only tallies."""
 
     name: str
     as_leaf: Callable[[Node], Account]
     replaces: Callable[[Node, Account], bool]  # given the account of the leaves below
-    bottom_up: bool  # whether those leaves have been pruned already
+    bottom_up: bool = True  # whether those leaves have been pruned already
 
 
-class Decision(NamedTuple):
+@frozen
+class Decision:
     """What a rule found below a node, whether it replaces the node, and what the parent sees."""
 
     below: Account
@@ -50,7 +64,12 @@ def errors(node: Node) -> Rational:
 
 
 def stayed(rule: Rule, node: Node, children: Iterable[Tally]) -> Account:
-    """The cost of the rows that reach no child, as some do under rpart's rules."""
+    """The cost of the rows that stay in a fork, and so reach no child.
+
+    >>> by_errors = Rule("example", lambda n: Account(errors(n), 1), lambda n, _: False, True)
+    >>> stayed(by_errors, Fork((3, 3), 0, purity.Threshold(0, 5), (), "stay"), [(2, 0), (0, 2)])
+    Account(cost=1, leaves=0)
+    """
     if not isinstance(node, Fork) or node.fallback == "every branch":
         return Account(0, 0)
     rest = reduce(minus, children, node.tally)
@@ -58,7 +77,12 @@ def stayed(rule: Rule, node: Node, children: Iterable[Tally]) -> Account:
 
 
 def decision(rule: Rule, node: Node, below: Account | None) -> Decision:
-    """The rule's decision at one node; `below` is None at a leaf."""
+    """The rule's decision at one node; `below` is None at a leaf.
+
+    >>> by_errors = Rule("example", lambda n: Account(errors(n), 1), lambda n, _: errors(n) < 3, True)
+    >>> decision(by_errors, Leaf((3, 2), 0), Account(0, 2)).reported
+    Account(cost=2, leaves=1)
+    """
     if below is None:
         return Decision(own := rule.as_leaf(node), False, own)
     replaced = rule.replaces(node, below)
@@ -78,9 +102,7 @@ def decisions(rule: Rule, tree: Tree) -> list[Decision]:
         if not children:
             return decision(rule, node, None)
         rest = stayed(rule, node, (tree.nodes[child].tally for child in tree.children[position]))
-        return decision(
-            rule, node, reduce(Account.plus, (child.reported for child in children), rest)
-        )
+        return decision(rule, node, reduce(add, (child.reported for child in children), rest))
 
     return fold(at, tree.nodes)
 
@@ -95,3 +117,16 @@ def prune_by(rule: Rule, tree: Tree) -> Tree:
     return cut_back(
         tree, {position for position, found in enumerate(decisions(rule, tree)) if found.replaced}
     )
+
+
+class ByRule(Pruner):
+    """A method that is a `Rule`."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def rule(self, root: Node, rounded: bool) -> Rule:
+        """The rule for a tree with this root, in which a share may have been rounded."""
+
+    def __call__(self, tree: Tree, evidence: Evidence) -> Tree:
+        return prune_by(self.rule(tree.nodes[0], tree.rounded), tree)

@@ -7,11 +7,11 @@ one leaf with J errors when E + √(E (N − E) / N) ≥ J + ½.
 from fractions import Fraction
 from typing import cast
 
+from attrs import frozen
+
 from purity.spec.numbers import Rational
-from purity.spec.problem import margins_at
-from purity.spec.prune.accounts import Account, Rule, errors
-from purity.spec.recipe import Recipe
-from purity.spec.tally import weight_of
+from purity.spec.prune.accounts import Account, ByRule, Rule, errors
+from purity.spec.ties import margins_at
 from purity.spec.tree import Node
 
 
@@ -34,21 +34,31 @@ def within_standard_error(weight: Rational, subtree: Rational, leaf: Rational) -
     return gap <= 0 or weight * gap * gap <= subtree * (weight - subtree)
 
 
-def pessimistic_rule(recipe: Recipe, rounded: bool) -> Rule:
-    """The rule, with the recipe's three choices. An empty leaf has no error rate to correct.
+@frozen
+class Pessimistic(ByRule):
+    """The method, with the three choices on which descriptions of it differ.
 
-    >>> pessimistic_rule(purity.C45, False).replaces(purity.Leaf((16, 4), 0), Account(2, leaves=2))
+    >>> node = purity.Leaf((16, 4), 0)
+    >>> Pessimistic().rule(node, rounded=False).replaces(node, Account(2, leaves=2))
     True
     """
 
-    def as_leaf(node: Node) -> Account:
-        return Account(errors(node), int(recipe.count_empty_leaves or any(node.tally)))
+    bottom_up: bool = False
+    count_empty_leaves: bool = False  # an empty leaf has no error rate to correct
+    standard_error: bool = True
+    tolerance: Rational = 0
 
-    def replaces(node: Node, below: Account) -> bool:
-        subtree = corrected(cast("Rational", below.cost), below.leaves)
-        leaf = corrected(errors(node), 1) - margins_at(node.tally, recipe, rounded).weight
-        if not recipe.standard_error:
-            return leaf <= subtree
-        return within_standard_error(weight_of(node.tally), subtree, leaf)
+    def rule(self, root: Node, rounded: bool) -> Rule:
+        def as_leaf(node: Node) -> Account:
+            return Account(errors(node), int(self.count_empty_leaves or any(node.tally)))
 
-    return Rule("pessimistic", as_leaf, replaces, recipe.bottom_up)
+        def replaces(node: Node, below: Account) -> bool:
+            subtree = corrected(cast("Rational", below.cost), below.leaves)
+            leaf = (
+                corrected(errors(node), 1) - margins_at(node.tally, self.tolerance, rounded).weight
+            )
+            if not self.standard_error:
+                return leaf <= subtree
+            return within_standard_error(node.weight, subtree, leaf)
+
+        return Rule("pessimistic", as_leaf, replaces, self.bottom_up)

@@ -4,21 +4,27 @@ Accuracy is always that of the whole tree on the whole validation set. A row wit
 cells ends in several leaves, so judging a node by its own rows alone could lose accuracy.
 """
 
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
+from attrs import frozen
 from toolz import groupby
 
 from purity.spec.numbers import Rational
+from purity.spec.parts.labels import Majority
 from purity.spec.predict import Visit, answer, blend, verdict, visits
+from purity.spec.prune.pruner import Evidence, Pruner
 from purity.spec.rows import Example
 from purity.spec.tally import Tally, minus, plus
-from purity.spec.tree import Tree, cut_back, unfold
+from purity.spec.tree import Tree, cut_back
+from purity.spec.walks import unfold
 
 Contributions: TypeAlias = dict[int, Tally]  # what some leaves add to each case's mixture
 
 
-class Trial(NamedTuple):
+@frozen
+class Trial:
     """The validation loss with a fork as a leaf and as a test, and whether the leaf won."""
 
     position: int
@@ -27,12 +33,20 @@ class Trial(NamedTuple):
     replaced: bool
 
 
-class _Ledger:
-    """Each case's mixture under the tree so far. Rows that fare alike are one case."""
+def _summed(parts: Iterable[Contributions]) -> Contributions:
+    total: Contributions = {}
+    for part in parts:
+        for case, share in part.items():
+            total[case] = plus(total[case], share) if case in total else share
+    return total
 
-    def __init__(self, tree: Tree, validation: Sequence[Example]) -> None:
-        self.tree = tree
-        alike = groupby(lambda row: (tuple(visits(tree, row.cells)), row.target), validation)
+
+class _Cases:
+    """The held-out rows, and where each goes. Rows that fare alike are one case."""
+
+    def __init__(self, tree: Tree, held_out: Sequence[Example], label: Majority) -> None:
+        self.tree, self.preference = tree, label.preference(tree.schema)
+        alike = groupby(lambda row: (tuple(visits(tree, row.cells)), row.target), held_out)
         self.cases = [
             (target, sum(row.weight for row in rows)) for (_, target), rows in alike.items()
         ]
@@ -40,12 +54,6 @@ class _Ledger:
         for case, (path, _) in enumerate(alike):
             for visit in path:
                 self.visitors[visit.position][case] = visit
-        self.mixtures: Contributions = {}
-        self.loss: Rational = 0
-
-    def start(self, contributions: Contributions) -> None:
-        self.mixtures = contributions
-        self.loss = self._loss(contributions)
 
     def own(self, position: int, only_ending: bool = False) -> Contributions:
         """What the node contributes as a leaf, or for just the cases that stop at it."""
@@ -57,107 +65,113 @@ class _Ledger:
             if v.ends or not only_ending
         }
 
+    def loss(self, mixtures: Contributions) -> Rational:
+        """The weight that these mixtures get wrong or, in regression, their squared error."""
+
+        def of(mixed: Tally, target: Rational, weight: Rational) -> Rational:
+            miss = verdict(self.tree, mixed, self.preference) - target
+            return weight * (int(miss != 0) if self.tree.schema.classes else miss * miss)
+
+        return sum(of(mixed, *self.cases[case]) for case, mixed in mixtures.items())
+
+
+class _Ledger:
+    """Each case's mixture under the tree so far, and their loss."""
+
+    def __init__(self, cases: _Cases, mixtures: Contributions) -> None:
+        self.cases, self.mixtures, self.loss = cases, mixtures, cases.loss(mixtures)
+
     def swap(self, old: Contributions, new: Contributions) -> tuple[Rational, Contributions]:
         """The loss, and the mixtures that change, if `new` took the place of `old`."""
-        changed = {case: plus(minus(self.mixtures[case], old[case]), new[case]) for case in old}
-        return self.loss - self._loss({case: self.mixtures[case] for case in old}) + self._loss(
-            changed
-        ), changed
+        before = {case: self.mixtures[case] for case in old}
+        after = {case: plus(minus(before[case], old[case]), new[case]) for case in old}
+        return self.loss - self.cases.loss(before) + self.cases.loss(after), after
 
     def accept(self, loss: Rational, changed: Contributions) -> None:
         self.loss = loss
         self.mixtures.update(changed)
 
-    def _loss(self, mixtures: Contributions) -> Rational:
-        return sum(
-            self.cases[c][1] * loss_of(self.tree, mixed, self.cases[c][0])
-            for c, mixed in mixtures.items()
+
+@frozen
+class ByValidation(Pruner):
+    """A method that tries each fork as a leaf on held-out rows."""
+
+    strict: bool = False  # whether the leaf must do better, and not merely as well
+    label: Majority = Majority()
+    occasion: int = 0  # which set of held-out rows is its own
+
+    @abstractmethod
+    def trials(self, tree: Tree, held_out: Sequence[Example]) -> Iterator[Trial]:
+        """Each fork that is tried, in turn."""
+
+    def trial(self, position: int, as_leaf: Rational, as_fork: Rational) -> Trial:
+        """Whether the leaf wins."""
+        return Trial(
+            position, as_leaf, as_fork, as_leaf < as_fork if self.strict else as_leaf <= as_fork
         )
 
-
-def loss_of(tree: Tree, mixed: Tally, target: Rational) -> Rational:
-    """1 for a wrong class and 0 for the right one or, in regression, the squared error.
-
-    >>> loss_of(purity.fit(weather), (Fraction(3, 5), Fraction(2, 5)), target=1)
-    1
-    """
-    predicted = verdict(tree, mixed)
-    return (predicted - target) ** 2 if tree.recipe.regression else int(predicted != target)
+    def __call__(self, tree: Tree, evidence: Evidence) -> Tree:
+        trials = self.trials(tree, evidence.held_out[self.occasion])
+        return cut_back(tree, {trial.position for trial in trials if trial.replaced})
 
 
-def _summed(parts: Iterable[Contributions]) -> Contributions:
-    total: Contributions = {}
-    for part in parts:
-        for case, share in part.items():
-            total[case] = plus(total[case], share) if case in total else share
-    return total
+@frozen
+class ReducedError(ByValidation):
+    """In postorder, replace each fork if accuracy does not fall.
 
-
-def reduced_error_trials(tree: Tree, validation: Sequence[Example]) -> Iterator[Trial]:
-    """In postorder, replace each fork if accuracy does not fall (by choice: only if it rises).
-
-    >>> held = rows_of(weather, purity.ID3).examples
-    >>> next(reduced_error_trials(purity.fit(weather), held))
+    >>> next(ReducedError().trials(purity.fit(weather), rows_of(weather, purity.ID3).examples))
     Trial(position=1, as_leaf=2, as_fork=0, replaced=False)
     """
-    ledger = _Ledger(tree, validation)
-    ledger.start(
-        _summed(ledger.own(position, only_ending=True) for position in range(len(tree.nodes)))
-    )
-    mirrored: Iterator[int] = unfold(lambda position: (position, tree.children[position][::-1]), 0)
-    subtrees: dict[int, Contributions] = {}
-    for position in reversed(list(mirrored)):
-        below = [subtrees.pop(child) for child in tree.children[position]]
-        subtrees[position] = _summed([ledger.own(position, only_ending=True), *below])
-        if below:
-            leaf = ledger.own(position)
-            loss, changed = ledger.swap(subtrees[position], leaf)
-            replaced = loss < ledger.loss if tree.recipe.strict_improvement else loss <= ledger.loss
-            yield Trial(position, loss, ledger.loss, replaced)
-            if replaced:
-                ledger.accept(loss, changed)
-                subtrees[position] = leaf
+
+    def trials(self, tree: Tree, held_out: Sequence[Example]) -> Iterator[Trial]:
+        cases = _Cases(tree, held_out, self.label)
+        ending = [cases.own(position, only_ending=True) for position in range(len(tree.nodes))]
+        ledger, subtrees = _Ledger(cases, _summed(ending)), dict[int, Contributions]()
+        mirrored: Iterator[int] = unfold(lambda at: (at, tree.children[at][::-1]), 0)
+        for position in reversed(list(mirrored)):
+            below = [subtrees.pop(child) for child in tree.children[position]]
+            subtrees[position] = _summed([ending[position], *below])
+            if below:
+                leaf = cases.own(position)
+                loss, changed = ledger.swap(subtrees[position], leaf)
+                yield (trial := self.trial(position, loss, ledger.loss))
+                if trial.replaced:
+                    ledger.accept(loss, changed)
+                    subtrees[position] = leaf
 
 
-def stopping_trials(tree: Tree, validation: Sequence[Example]) -> Iterator[Trial]:
-    """In preorder, refuse each split that lowers accuracy (by choice: that does not raise it).
+@frozen
+class ValidationStop(ByValidation):
+    """In preorder, refuse each split that does not raise accuracy.
 
     Which test a node takes does not depend on the validation set, so this walk over the
     grown tree gives the tree that stopping during growth would.
 
-    >>> held = rows_of(weather, purity.ID3).examples
-    >>> next(stopping_trials(purity.fit(weather), held))
+    >>> next(ValidationStop().trials(purity.fit(weather), rows_of(weather, purity.ID3).examples))
     Trial(position=0, as_leaf=5, as_fork=4, replaced=False)
     """
-    ledger = _Ledger(tree, validation)
-    ledger.start(ledger.own(0))
 
-    def expand(position: int) -> tuple[Trial | None, Sequence[int]]:
-        children = tree.children[position]
-        if not children:
-            return None, ()
-        stump = _summed([ledger.own(position, only_ending=True), *map(ledger.own, children)])
-        loss, changed = ledger.swap(ledger.own(position), stump)
-        refused = (
-            loss > ledger.loss if tree.recipe.validation_stop == "worse" else loss >= ledger.loss
-        )
-        trial = Trial(position, ledger.loss, loss, refused)
-        if not refused:
+    def trials(self, tree: Tree, held_out: Sequence[Example]) -> Iterator[Trial]:
+        cases = _Cases(tree, held_out, self.label)
+        ledger = _Ledger(cases, cases.own(0))
+
+        def expand(position: int) -> tuple[Trial | None, Sequence[int]]:
+            if not (children := tree.children[position]):
+                return None, ()
+            stump = _summed([cases.own(position, only_ending=True), *map(cases.own, children)])
+            loss, changed = ledger.swap(cases.own(position), stump)
+            if (trial := self.trial(position, ledger.loss, loss)).replaced:
+                return trial, ()
             ledger.accept(loss, changed)
-        return trial, () if refused else children
+            return trial, children
 
-    return filter(None, unfold(expand, 0))
-
-
-def prune_reduced_error(tree: Tree, validation: Sequence[Example]) -> Tree:
-    """The tree after reduced-error pruning."""
-    return cut_back(
-        tree, {trial.position for trial in reduced_error_trials(tree, validation) if trial.replaced}
-    )
+        return filter(None, unfold(expand, 0))
 
 
-def stop_by_validation(tree: Tree, validation: Sequence[Example]) -> Tree:
-    """The tree after pre-pruning by validation accuracy."""
-    return cut_back(
-        tree, {trial.position for trial in stopping_trials(tree, validation) if trial.replaced}
-    )
+def occasions(pruners: Iterable[Pruner]) -> int:
+    """How many sets of held-out rows these methods need.
+
+    >>> occasions([ValidationStop(), ReducedError(), ReducedError(occasion=1)])
+    2
+    """
+    return len({pruner.occasion for pruner in pruners if isinstance(pruner, ByValidation)})

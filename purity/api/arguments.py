@@ -1,0 +1,65 @@
+"""Checking what the public functions are given."""
+
+from functools import lru_cache
+
+from purity.compiler import has_effect, learner_of
+from purity.io.table import notify
+from purity.recipes import RECIPES
+from purity.show.methods import nearest_recipe
+from purity.spec.data import Dataset
+from purity.spec.errors import PurityError
+from purity.spec.learner import Learner
+from purity.spec.numbers import Exact, Rational, as_real, native
+from purity.spec.recipe import Recipe
+from purity.spec.tree import Tree
+
+
+def check_data(data: object) -> None:
+    """Say what to pass, for the mistake that newcomers make."""
+    if not isinstance(data, Dataset):
+        raise PurityError(
+            f"expected a Dataset, not a {type(data).__name__}; make one with purity.read or purity.dataset"
+        )
+
+
+def check_tree_given(tree: object) -> None:
+    """Refuse what is no tree."""
+    if not isinstance(tree, Tree):
+        raise PurityError(f"expected a tree, not a {type(tree).__name__}")
+
+
+@lru_cache(maxsize=64)
+def _idle_choices(recipe: Recipe) -> list[str]:
+    name, settings = nearest_recipe(recipe)
+    idle = (
+        choice
+        for choice in settings
+        if not has_effect(recipe, choice, getattr(RECIPES[name], choice))
+    )
+    return [f"{choice}={settings[choice]}" for choice in idle]
+
+
+def learner_for(recipe: Recipe | Learner) -> Learner:
+    """The learner that a caller means. A choice that was set to no purpose gets a notice."""
+    if isinstance(recipe, Learner):
+        return recipe
+    if not isinstance(recipe, Recipe):
+        raise PurityError(f"expected a Recipe such as purity.C45, not {recipe!r}")
+    for setting in _idle_choices(recipe):
+        notify(f"{setting} has no effect beside the recipe's other choices")
+    return learner_of(recipe)
+
+
+def whole(number: object, name: str) -> int:
+    """A whole number, be it NumPy's or Python's."""
+    if not isinstance(value := native(number), int):
+        raise PurityError(f"{name} must be a whole number, not {number!r}")
+    return value
+
+
+def proportion(number: object, name: str) -> Rational:
+    """A number from 0 to below 1, exactly."""
+    value = as_real(number)
+    if value is None or isinstance(value, Exact) or not 0 <= value < 1:
+        raise PurityError(f"{name} must be at least 0 and below 1, not {number}")
+    return value

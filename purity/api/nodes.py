@@ -1,0 +1,144 @@
+"""The steps of growth, one at a time: search a node, partition its rows, and cut a tree back."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+
+from attrs import evolve, frozen
+
+from purity.api.arguments import check_data, check_tree_given, learner_for, whole
+from purity.api.engine import Engine, counted_rows, problem_of, root_rows
+from purity.compiler import learner_of
+from purity.io.columns import packed_numbers
+from purity.io.numbers import compact
+from purity.spec import tree as trees
+from purity.spec.choose import contest_at
+from purity.spec.data import Dataset
+from purity.spec.errors import PurityError
+from purity.spec.learner import Learner
+from purity.spec.numbers import Rational, Real, exactly
+from purity.spec.parts.choosing import Competitor
+from purity.spec.parts.custom import PartError
+from purity.spec.parts.stops import stop_at
+from purity.spec.parts.tests import Subsets
+from purity.spec.plain import plain_rows
+from purity.spec.problem import Problem
+from purity.spec.recipe import C45, Recipe
+from purity.spec.rows import Site
+from purity.spec.tally import Tally
+from purity.spec.tree import Fork, Test, Tree, branch_of, fits
+
+
+@frozen
+class ScoredSplit:
+    """A test, what it makes of some rows, and what that is worth."""
+
+    test: Test
+    table: tuple[Tally, ...]  # the tally of each branch
+    missing: Rational  # the weight that the test cannot place
+    gain: Real  # the decrease in impurity, less any price that the recipe puts on a cut
+    score: Real  # on which attributes compete: the gain, or the gain ratio
+    missing_side: int | None = None  # the branch whose tally includes the rows of unknown value
+
+
+def _public(competitor: Competitor) -> ScoredSplit:
+    split, gain, score = (
+        competitor.candidate.split,
+        exactly(competitor.gain),
+        exactly(competitor.score),
+    )
+    return ScoredSplit(split.test, split.table, split.missing, gain, score, split.missing_side)
+
+
+def _site(data: Dataset, learner: Learner, engine: Engine) -> Site | None:
+    """The rows as a root; None if none counts, as in an empty branch."""
+    problem = evolve(problem_of(data, learner), every_tie=True)
+    if {row.row for row in counted_rows(problem)} - {*learner.reading.left_out(data)}:
+        return Site(root_rows(problem, engine))
+    return None
+
+
+@contextmanager
+def _at_the_root() -> Iterator[None]:
+    try:
+        yield
+    except PartError as error:
+        raise error.at("the root") from error.__cause__
+
+
+def splits(data: Dataset, recipe: Recipe | Learner = C45) -> tuple[ScoredSplit, ...]:
+    """Every admissible split of these rows, in the order that wins a tie.
+
+    >>> [(split.table, split.missing, split.gain) for split in splits(melon, purity.ID3)]
+    [(((2, 0), (0, 2)), 3, <Bits 0.571429>), (((2, 2), (2, 0)), 1, <Bits 0.215682>)]
+    """
+    learner = learner_for(recipe)
+    if isinstance(learner.search.categorical, Subsets):
+        learner = evolve(
+            learner, search=evolve(learner.search, categorical=Subsets(by_prefixes=False))
+        )
+    if (site := _site(data, learner, "plain")) is None:
+        return ()
+    with _at_the_root():
+        contest = contest_at(site)
+        return tuple(
+            _public(contest.scored(c, among))
+            for among in contest.candidates.values()
+            for c in among.kept
+        )
+
+
+def best_splits(data: Dataset, recipe: Recipe | Learner = C45) -> tuple[ScoredSplit, ...]:
+    """Every split that may win at the root, the one that `fit` takes first; none if it is a leaf.
+
+    >>> [split.test for split in best_splits(weather)]
+    [Multiway(attribute=0, levels=3)]
+    """
+    site = _site(data, learner_for(recipe), "auto")
+    with _at_the_root():
+        return (
+            () if site is None or stop_at(site) else tuple(map(_public, contest_at(site).winners()))
+        )
+
+
+def partition(data: Dataset, test: Test) -> tuple[Dataset, ...]:
+    """The rows of each branch. One of unknown value is in each, at its exact share of the weight.
+
+    Rows of weight 0 or of unknown target are in none.
+
+    >>> [branch.weight for branch in partition(melon, purity.Multiway(attribute=1, levels=2))]
+    [Fraction(14, 3), Fraction(7, 3)]
+    """
+    check_data(data)
+    if not fits(test, data.schema):
+        raise PurityError(
+            f"expected a test that fits the data, such as one from purity.splits, not {test!r}"
+        )
+    # Only the tested column is needed.
+    column, alone = data.columns[test.attribute], evolve(test, attribute=0)
+    problem = Problem(evolve(data, columns=(column,)), learner_of(Recipe(round_shares=False)))
+    rows = plain_rows(problem)
+    if rows.count and all(branch_of(alone, example.cells[0]) is None for example in rows.examples):
+        raise PurityError("the test places none of these rows, so the branches have no shares")
+
+    def branch(weights: Mapping[int, Rational]) -> Dataset:
+        taken, cells = data.take(sorted(weights)), [weights[row] for row in sorted(weights)]
+        if data.weights is None and set(cells) <= {1}:
+            return taken
+        return evolve(taken, weights=packed_numbers(cells, {w: compact(w) for w in set(cells)}))
+
+    return tuple(branch(below.weights()) for below in rows.partition(Fork((), 0, alone)))
+
+
+def cut_back(tree: Tree, positions: Iterable[int]) -> Tree:
+    """The tree with the nodes at these positions in `tree.nodes` made leaves.
+
+    >>> cut_back(purity.fit(weather), [1]).leaves
+    4
+    """
+    check_tree_given(tree)
+    chosen = {whole(position, "a position") for position in positions}
+    for position in chosen - {*range(len(tree.nodes))}:
+        raise PurityError(
+            f"the tree has the nodes 0 to {len(tree.nodes) - 1}, and no node {position}"
+        )
+    return trees.cut_back(tree, chosen)

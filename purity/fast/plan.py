@@ -1,0 +1,111 @@
+"""The parts that the shortlists know. A learner with any other goes down the plain path."""
+
+from operator import lt
+
+from attrs import frozen
+
+from purity.peers import common, j48, rpart, scikit_learn
+from purity.spec.impurity import gini_decrease, variance_decrease
+from purity.spec.information import information_gain
+from purity.spec.learner import Learner
+from purity.spec.numbers import Rational
+from purity.spec.parts.choosing import Charge, MeanGain, by_gain, by_gain_ratio, of_known_rows
+from purity.spec.parts.missing import Fractional, Surrogates
+from purity.spec.parts.tests import (
+    Cuts,
+    MinLeaf,
+    Placing,
+    Subsets,
+    at_midpoint,
+    by_weight,
+    multiway,
+    one_level,
+)
+
+
+@frozen
+class Plan:
+    """What the kernels need to know of a learner's search and choice."""
+
+    regression: bool
+    by_gini: bool
+    by_ratio: bool  # whether attributes compete on the gain ratio
+    ranks_by_ratio: bool  # and whether an attribute's own tests do
+    each_attribute: (
+        bool  # whether every attribute's best test matters, and not just the best of all
+    )
+    scans: bool  # whether a tolerance makes the winner depend on the order of the losers
+    min_leaf: Rational
+    counts_rows: bool
+    cut_minimum: bool
+    gap: Rational
+    missing_as_branch: bool
+    two_sided: bool  # whether rows of unknown value are tried on each side
+
+
+def _knows_threshold(threshold: Placing) -> bool:
+    if type(threshold) is rpart.Strict:
+        return _knows_threshold(threshold.threshold)
+    return (
+        threshold in (at_midpoint, common.at_double_midpoint)
+        or type(threshold) is j48.TrainingValue
+    )
+
+
+def _knows_charge(charge: Charge) -> bool:
+    if type(charge) is j48.CutPenalty:
+        return _knows_charge(charge.of_categories)
+    return type(charge) in (Charge, j48.IgnoreTrace)
+
+
+def knows(learner: Learner) -> bool:
+    """Whether the shortlists are sound for every part of the search and the choice."""
+    search, choice, cuts = learner.search, learner.choice, learner.search.numeric
+    return (
+        search.gain
+        in ((variance_decrease,) if learner.regression else (information_gain, gini_decrease))
+        and search.split_information in (of_known_rows, j48.split_information_with_missing)
+        and search.categorical in (multiway, one_level, Subsets())
+        and type(search.admissible) in (MinLeaf, j48.CutMinimum)
+        and search.admissible.size in (by_weight, common.by_rows)
+        and type(cuts) is Cuts
+        and (cuts.apart is lt or type(cuts.apart) in (common.Gap, scikit_learn.SinglePrecisionGap))
+        and _knows_threshold(cuts.threshold)
+        and choice.score in (by_gain, by_gain_ratio)
+        and choice.rank in (by_gain, choice.score)
+        and _knows_charge(choice.charge)
+        and choice.guard in (None, MeanGain(), j48.LenientMeanGain())
+        and type(learner.missing)
+        in (
+            Fractional,
+            j48.DropSmallShares,
+            Surrogates,
+            rpart.CautiousSurrogates,
+            scikit_learn.BetterSide,
+        )
+    )
+
+
+def plan_for(learner: Learner) -> Plan:
+    """The plan for a learner that is known."""
+    assert knows(learner)
+    search, choice, apart = learner.search, learner.choice, learner.search.numeric.apart
+    return Plan(
+        regression=learner.regression,
+        by_gini=search.gain is gini_decrease,
+        by_ratio=choice.score is by_gain_ratio,
+        ranks_by_ratio=choice.rank is by_gain_ratio,
+        each_attribute=bool(
+            choice.guard
+            or choice.charge != Charge()
+            or choice.rank is not choice.score
+            or learner.tolerance
+        ),
+        scans=learner.tolerance > 0,
+        min_leaf=search.admissible.minimum,
+        counts_rows=search.admissible.size is common.by_rows,
+        cut_minimum=isinstance(search.admissible, j48.CutMinimum),
+        gap=apart.least if isinstance(apart, common.Gap) else 0,
+        missing_as_branch=search.split_information is j48.split_information_with_missing,
+        two_sided=isinstance(learner.missing, scikit_learn.BetterSide),
+    )

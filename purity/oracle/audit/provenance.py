@@ -1,0 +1,45 @@
+"""What an audit makes of a tree's own account of how it was made: it replays that, or declines."""
+
+from purity.compiler import learner_of
+from purity.io.table import notify
+from purity.oracle.readers.claims import Claims
+from purity.spec.errors import PurityError
+from purity.spec.history import Custom, Sampled
+from purity.spec.learner import Learner
+from purity.spec.parts.custom import Plugins
+
+
+def _custom(claims: Claims) -> Custom | None:
+    return next((event for event in claims.history if isinstance(event, Custom)), None)
+
+
+def _grown_by(custom: Custom) -> str:
+    return (
+        f"this tree was grown by {custom.name!r}, with a {' and a '.join(custom.parts)} of its own"
+    )
+
+
+def recorded_learner(claims: Claims) -> Learner | None:
+    """The learner that the tree records, or that its format suggests."""
+    if (custom := _custom(claims)) and custom.parts:
+        raise PurityError(
+            f"{_grown_by(custom)}, and a tree does not hold functions; give that learner to purity.audit"
+        )
+    plugins = None if custom is None else Plugins(custom.name)
+    return None if claims.recipe is None else learner_of(claims.recipe, plugins, claims.history)
+
+
+def learner_to_judge_by(claims: Claims, named: Learner | None) -> Learner | None:
+    """A learner that is the tree's own also replays its later pruning. Any other stands alone."""
+    for sample in (event for event in claims.history if isinstance(event, Sampled)):
+        raise PurityError(
+            f"this is tree {sample.number} of a forest, grown on a sample of the rows and attributes; "
+            "it cannot be audited"
+        )
+    if named is None or (custom := _custom(claims)) is None:
+        return named
+    if named.name == custom.name:
+        return learner_of(named.base, named.plugins, claims.history)
+    if custom.parts:
+        notify(f"{_grown_by(custom)}, but is judged without that learner")
+    return named

@@ -1,0 +1,117 @@
+"""scikit-learn's trees."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+
+from attrs import frozen
+
+from purity.peers.common import Gap, float32, side_with_more_rows
+from purity.spec.data import Column, Schema
+from purity.spec.errors import PurityError
+from purity.spec.numbers import Rational, Real
+from purity.spec.parts.labels import Majority, preferred
+from purity.spec.parts.missing import Routing
+from purity.spec.parts.stops import MinGain, Reason
+from purity.spec.recipe import Recipe
+from purity.spec.rows import Rows, Site
+from purity.spec.splits import Groups, Part, Split, together, with_missing
+from purity.spec.tally import weight_of
+from purity.spec.tree import Fork, Known
+
+SKLEARN = Recipe(
+    criterion="gini",
+    categorical="one-level",
+    missing="better-side",
+    min_split=2,
+    min_leaf=1,
+    prune="cost-complexity",
+    cost="impurity",
+    min_gap=1e-7,
+    threshold="double-midpoint",
+    count_rows=True,
+    float32=True,
+    epsilon=Fraction(1, 2**52),
+    min_gain_of_root=True,
+    sorted_classes=True,
+    skip_zero_alpha=True,
+)
+
+
+def in_float32(column: Column, name: str) -> Column:
+    """The column with every number rounded to single precision."""
+    import numpy as np  # noqa: PLC0415 - slow to import
+
+    keys = np.frombuffer(column.packed)
+    if column.numbers:
+        keys = np.array([math.nan if cell is None else float(cell) for cell in column.cells()])
+    with np.errstate(over="ignore"):
+        keys = keys.astype(np.float32).astype(float) + 0.0
+    if np.isinf(keys).any():
+        raise PurityError(
+            f"column {name!r} has a number too great for float32, which this recipe rounds to"
+        )
+    return Column(keys.tobytes())
+
+
+@frozen
+class SinglePrecisionGap(Gap):
+    """The least gap is added in single precision."""
+
+    def __call__(self, low: Rational, high: Rational) -> bool:
+        return float(high) > float32(float(low) + float32(self.least))
+
+
+@frozen
+class Epsilon:
+    """A node whose impurity is no more than this is pure."""
+
+    epsilon: Rational
+
+    def __call__(self, site: Site) -> Reason | None:
+        return (
+            "pure" if site.rows.problem.learner.impurity(site.rows.tally) <= self.epsilon else None
+        )
+
+
+@frozen
+class MinImpurityDecrease(MinGain):
+    """The gain gets an epsilon more and, if `of_root`, is scaled by the node's share of the weight."""
+
+    epsilon: Rational
+    of_root: bool
+
+    def __call__(self, gain: Real, site: Site) -> Reason | None:
+        share = Fraction(weight_of(site.rows.tally), site.root_weight) if self.of_root else 1
+        return super().__call__(gain * share + self.epsilon, site)
+
+
+@frozen
+class BetterSide(Routing):
+    """Rows of unknown value are tried on each side, and alone. They go where they do best."""
+
+    def splits(
+        self, tests: Sequence[Split], attribute: int, groups: Groups, missing: Part
+    ) -> list[Split]:
+        if not missing.rows or not groups:
+            return super().splits(tests, attribute, groups, missing)
+        return [
+            *(with_missing(split, missing, 1) for split in tests),
+            Split(Known(attribute), (together(groups.values()), missing), 0, 1),
+            *(with_missing(split, missing, 0) for split in tests),
+        ]
+
+    def fork(self, split: Split, rows: Rows, label: Rational) -> Fork:
+        side = split.missing_side
+        if side is None:
+            side = side_with_more_rows([part.rows for part in split.branches])
+        return Fork(rows.tally, label, split.test, (), 1 if side is None else side)
+
+
+@frozen
+class SortedMajority(Majority):
+    """Ties that `first` leaves go by the classes' sorted order."""
+
+    def preference(self, schema: Schema) -> tuple[int, ...]:
+        rest = sorted(schema.classes, key=lambda label: (isinstance(label, str), label))
+        return preferred(schema.classes, [*self.first, *rest])

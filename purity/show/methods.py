@@ -1,0 +1,57 @@
+"""The words for how a tree is made: its recipe, and its history."""
+
+from fractions import Fraction
+
+from attrs import asdict, evolve
+
+from purity.io.numbers import text_of, written
+from purity.recipes import RECIPES
+from purity.spec.history import Custom, History, Pruned, Sampled
+from purity.spec.recipe import Recipe
+
+
+def _setting(value: object) -> str:
+    if isinstance(value, tuple):
+        return ",".join(map(text_of, value))
+    return written(value) if isinstance(value, Fraction) else str(value).lower()
+
+
+def _differences(recipe: Recipe, other: Recipe) -> dict[str, str]:
+    choices = asdict(recipe, recurse=False)
+    return {key: _setting(v) for key, v in choices.items() if v != getattr(other, key)}
+
+
+def nearest_recipe(recipe: Recipe) -> tuple[str, dict[str, str]]:
+    """The named recipe that is most like this one, and the settings that differ."""
+    differences = {name: _differences(recipe, named) for name, named in RECIPES.items()}
+    # The criterion says most about which algorithm is meant.
+    return min(differences.items(), key=lambda item: len(item[1]) + 2 * ("criterion" in item[1]))
+
+
+def recipe_words(recipe: Recipe) -> str:
+    """`nearest_recipe` in words.
+
+    >>> recipe_words(evolve(purity.CART, max_depth=3))
+    'cart with max_depth=3'
+    """
+    name, settings = nearest_recipe(recipe)
+    return f"{name} with {', '.join(map('='.join, settings.items()))}" if settings else name
+
+
+def history_words(recipe: Recipe, history: History) -> str:
+    """`recipe_words`, and all that the history adds.
+
+    >>> history_words(purity.C45, (Pruned(evolve(purity.C45, prune="cost-complexity", alpha=0.1)),))
+    'c45, pruned again with prune=cost-complexity, alpha=0.1'
+    """
+    words = recipe_words(recipe)
+    for event in history:
+        match event:
+            case Custom(name, parts):
+                words = f"{name} ({words}{', with its own ' if parts else ''}{' and '.join(parts)})"
+            case Sampled(seed, number):
+                words += f", as tree {number} of a forest of seed {seed}"
+            case Pruned(again):
+                settings = _differences(again, evolve(recipe, prune="none"))
+                words += f", pruned again with {', '.join(map('='.join, settings.items()))}"
+    return words

@@ -1,0 +1,160 @@
+"""A user's own parts. Each is wrapped, so that its numbers are exact and its faults are named."""
+
+from collections.abc import Callable, Sequence
+from reprlib import repr as brief
+from typing import TypeAlias, TypeVar
+
+from attrs import frozen
+
+from purity.spec.errors import PurityError
+from purity.spec.numbers import Rational, Real, as_real, native, to_decimal
+from purity.spec.parts.stops import Reason
+from purity.spec.prune.accounts import Account, ByRule, Rule
+from purity.spec.prune.pruner import Evidence, Pruner
+from purity.spec.rows import Site
+from purity.spec.tally import Tally
+from purity.spec.tree import Leaf, Node, Tree, cut_back, origins
+
+T = TypeVar("T")
+
+GainFunction: TypeAlias = Callable[[tuple[Tally, ...], Rational], Real | float]
+StopFunction: TypeAlias = Callable[[Tally, int], bool]
+PruneFunction: TypeAlias = Callable[[Tree], Tree]
+
+
+@frozen
+class Plugins:
+    """A learner's name, and the functions that it was given."""
+
+    name: str
+    gain: GainFunction | None = None
+    stop: StopFunction | None = None
+    prune: Rule | PruneFunction | None = None
+
+
+class PartError(PurityError):
+    """A user's part failed. Whoever knows the node's place in its tree can say so with `at`."""
+
+    def __init__(
+        self, fault: str, given: str, node: Node | None = None, place: str = "a node"
+    ) -> None:
+        super().__init__(fault, given, node, place)
+        self.fault, self.given, self.node, self.place = fault, given, node, place
+
+    def at(self, place: str) -> "PartError":
+        """The same error, for a node of known place."""
+        return PartError(self.fault, self.given, None, place)
+
+    def __str__(self) -> str:
+        return f"{self.fault} at {self.place}, given {self.given}"
+
+
+def _weights(tally: Sequence[Rational]) -> str:
+    return f"({', '.join(str(to_decimal(weight, 6)) for weight in tally)})"
+
+
+def _called(
+    part: str,
+    call: Callable[[], object],
+    read: Callable[[object], T | None],
+    given: Callable[[], str],
+    node: Node | None = None,
+) -> T:
+    """What a user's function returns, if `read` can make sense of it."""
+    try:
+        found = read(answer := call())
+    except Exception as error:
+        cause = " ".join(f"{type(error).__name__}: {error}".split())
+        raise PartError(f"{part} raised {cause}", given(), node) from error
+    if found is None:
+        raise PartError(f"{part} returned {brief(answer)}", given(), node)
+    return found
+
+
+def _truth(value: object) -> bool | None:
+    return bool(value) if type(value := native(value)) in (bool, int) else None
+
+
+@frozen
+class CustomGain:
+    """A user's gain. A float stands for the shortest decimal that prints it."""
+
+    name: str
+    function: GainFunction
+
+    def __call__(self, table: Sequence[Tally], missing: Rational) -> Real:
+        return _called(
+            f"the gain of {self.name!r}",
+            lambda: self.function(tuple(table), missing),
+            as_real,
+            lambda: (
+                f"the table {', '.join(map(_weights, table))} and missing weight {to_decimal(missing, 6)}"
+            ),
+        )
+
+
+@frozen
+class CustomStop:
+    """A user's reason to make a leaf, from a node's tally and depth."""
+
+    name: str
+    function: StopFunction
+
+    def __call__(self, site: Site) -> Reason | None:
+        stops = _called(
+            f"the stop of {self.name!r}",
+            lambda: self.function(site.rows.tally, site.depth),
+            _truth,
+            lambda: f"the tally {_weights(site.rows.tally)} and depth {site.depth}",
+        )
+        return "custom" if stops else None
+
+
+@frozen
+class CustomRule(ByRule):
+    """A user's rule over accounts."""
+
+    name: str
+    own: Rule
+
+    def rule(self, root: Node, rounded: bool) -> Rule:
+        def at(node: Node, call: Callable[[], object], read: Callable[[object], T | None]) -> T:
+            part = f"the pruning rule of {self.name!r}"
+            return _called(part, call, read, lambda: f"the tally {_weights(node.tally)}", node)
+
+        def account(value: object) -> Account | None:
+            return value if isinstance(value, Account) else None
+
+        return Rule(
+            self.own.name,
+            lambda node: at(node, lambda: self.own.as_leaf(node), account),
+            lambda node, below: at(node, lambda: self.own.replaces(node, below), _truth),
+            self.own.bottom_up,
+        )
+
+
+@frozen
+class CustomPruner(Pruner):
+    """A user's function from a tree to that tree with some forks made leaves."""
+
+    name: str
+    function: PruneFunction
+
+    def __call__(self, tree: Tree, evidence: Evidence) -> Tree:
+        def cut_back_only(found: object) -> Tree | None:
+            if not isinstance(found, Tree):
+                return None
+            pairs = zip(origins(found, tree), found.nodes, strict=False)
+            own = cut_back(tree, {at for at, node in pairs if isinstance(node, Leaf)})
+            if own.nodes != found.nodes:
+                raise PurityError("it may only turn forks into leaves, as cut_back does")
+            return own
+
+        part = f"the pruning of {self.name!r}"
+        return _called(
+            part,
+            lambda: self.function(tree),
+            cut_back_only,
+            lambda: "the whole tree",
+            tree.nodes[0],
+        )

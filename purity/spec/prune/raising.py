@@ -1,0 +1,157 @@
+"""Error-based pruning with subtree raising: a fork may also give way to its largest branch."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal, TypeAlias, cast
+
+from attrs import evolve, frozen
+from toolz import unique
+
+from purity.spec.grow import label_at
+from purity.spec.numbers import Rational
+from purity.spec.prune.error_based import ErrorBased
+from purity.spec.prune.pruner import Evidence, Pruner
+from purity.spec.rows import Rows, Site
+from purity.spec.tally import weight_of
+from purity.spec.ties import reaches
+from purity.spec.tree import Fork, Leaf, Node, Tree, with_nodes
+from purity.spec.walks import Recursion, fold, recurse, unfold
+
+Action: TypeAlias = Literal["replace", "raise", "keep"]
+
+
+@frozen(eq=False)
+class Subtree:
+    """A nested view of a tree, in which a branch can move up."""
+
+    node: Node
+    children: Sequence["Subtree"] = ()
+    estimate: Rational = 0
+    origin: int = 0  # the node's position before pruning
+
+
+@frozen(eq=False)
+class Weighing:
+    """The three estimates at a fork, and what was done."""
+
+    origin: int
+    as_leaf: Rational
+    as_subtree: Rational
+    as_largest_branch: Rational
+    action: Action
+    largest: Subtree
+
+
+# Picks one of the weighings that a tie for the largest branch allows.
+Pick: TypeAlias = Callable[[Iterator[Weighing]], Weighing]
+
+
+@frozen(eq=False)
+class _Done:
+    """A pruned subtree, whether a share was rounded in it, and all that led to it, in order."""
+
+    subtree: Subtree
+    rounded: bool
+    story: Sequence["_Done | Weighing"] = ()
+
+
+def largest_branches(weights: Sequence[Rational], margin: Rational) -> list[int]:
+    """The branch of greatest weight: the last, on a tie. Then those that tie with it.
+
+    >>> largest_branches([5, 4, 5], 0)
+    [2, 0]
+    """
+    largest = 0
+    for branch, weight in enumerate(weights):
+        if weight and reaches(weight, weights[largest], margin):
+            largest = branch
+    tied = (v for v, w in enumerate(weights) if w and reaches(w, weights[largest], margin))
+    return list(unique([largest, *tied]))
+
+
+def _sites_below(fork: Fork, site: Site) -> list[Site]:
+    label = label_at(site)
+    return [site.below(rows, label) for rows in site.rows.partition(fork)]
+
+
+@frozen
+class Raising(Pruner):
+    """Bottom-up, turn each fork into a leaf or its largest branch, or keep it.
+
+    A raised branch gets all the fork's rows, and is pruned again.
+
+    >>> _, log = Raising().weigh(purity.fit(weather), rows_of(weather, purity.C45))
+    >>> [(weighing.origin, weighing.action) for weighing in log]
+    [(1, 'keep'), (5, 'keep'), (0, 'keep')]
+    """
+
+    method: ErrorBased = ErrorBased()
+
+    def __call__(self, tree: Tree, evidence: Evidence) -> Tree:
+        assert evidence.training is not None
+        return self.weigh(tree, evidence.training)[0]
+
+    def weigh(self, tree: Tree, root: Rows, pick: Pick = next) -> tuple[Tree, list[Weighing]]:
+        """The pruned tree, and the reason for each step."""
+        nested: list[Subtree] = fold(lambda at, below: Subtree(tree.nodes[at], below, 0, at), tree)
+        done = recurse(self._prune(nested[0], Site(root), pick))
+        nodes: Iterator[Node] = unfold(
+            lambda subtree: (subtree.node, subtree.children), done.subtree
+        )
+        story = unfold(
+            lambda part: (part, part.story if isinstance(part, _Done) else ()),
+            cast("_Done | Weighing", done),
+        )
+        pruned = evolve(with_nodes(tree, list(nodes)), rounded=tree.rounded or done.rounded)
+        return pruned, [part for part in story if isinstance(part, Weighing)]
+
+    def _prune(self, subtree: Subtree, site: Site, pick: Pick) -> Recursion[_Done]:
+        node, leaf = subtree.node, self._leaf(site)
+        if isinstance(node, Leaf) or not site.rows.count:
+            return _Done(leaf, site.rows.rounded)
+        sites = _sites_below(node, site)
+        below: list[_Done] = []
+        for child, its_site in zip(subtree.children, sites, strict=True):
+            below.append((yield self._prune(child, its_site, pick)))
+        children, rounded = [done.subtree for done in below], any(done.rounded for done in below)
+        kept = sum(child.estimate for child in children if child.estimate)
+        tied = largest_branches([weight_of(s.rows.tally) for s in sites], site.rows.margins.weight)
+        weighing = pick(
+            self._weighing(subtree.origin, leaf.estimate, kept, children[v], site) for v in tied
+        )
+        if weighing.action == "raise":
+            again: _Done = yield self._prune(weighing.largest, site, pick)
+            return _Done(again.subtree, rounded or again.rounded, [*below, weighing, again])
+        fork = evolve(node, tally=leaf.node.tally, label=leaf.node.label)
+        result = (
+            leaf if weighing.action == "replace" else Subtree(fork, children, kept, subtree.origin)
+        )
+        return _Done(result, rounded, [*below, weighing])
+
+    def _weighing(
+        self, origin: int, leaf: Rational, kept: Rational, largest: Subtree, site: Site
+    ) -> Weighing:
+        raised, no_worse = (
+            self._estimate(largest, site) if largest.children else leaf,
+            self.method.no_worse,
+        )
+        if no_worse(leaf, kept) and no_worse(leaf, raised):
+            return Weighing(origin, leaf, kept, raised, "replace", largest)
+        return Weighing(
+            origin, leaf, kept, raised, "raise" if no_worse(raised, kept) else "keep", largest
+        )
+
+    def _leaf(self, site: Site) -> Subtree:
+        leaf = Leaf(site.rows.tally, label_at(site))
+        return Subtree(leaf, (), self.method.estimate(leaf) if site.rows.count else 0)
+
+    def _estimate(self, subtree: Subtree, site: Site) -> Rational:
+        """The estimate of a subtree's leaves if these rows were sent through it."""
+
+        def expand(at: tuple[Subtree, Site]) -> tuple[Rational, list[tuple[Subtree, Site]]]:
+            part, here = at
+            if isinstance(part.node, Leaf):
+                return self._leaf(here).estimate, []
+            below = zip(part.children, _sites_below(part.node, here), strict=True)
+            return 0, [(child, reached) for child, reached in below if reached.rows.count]
+
+        return sum(filter(None, unfold(expand, (subtree, site))))

@@ -1,0 +1,94 @@
+"""What it means for one number to beat another. In the textbook every margin is 0."""
+
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from typing import TypeVar
+
+from attrs import frozen
+
+from purity.spec.impurity import variance
+from purity.spec.missing import ROUNDING_SLACK
+from purity.spec.numbers import Rational, Real
+from purity.spec.tally import Moments, Tally, weight_of
+
+T = TypeVar("T")
+
+
+def exceeds(a: Real, b: Real, margin: Rational) -> bool:
+    """a > b + margin.
+
+    >>> exceeds(3, 2, 0), exceeds(3, 2, 1)
+    (True, False)
+    """
+    return a > (b + margin if margin else b)
+
+
+def reaches(a: Real, b: Real, margin: Rational) -> bool:
+    """a ≥ b, or short of it by less than the margin.
+
+    >>> reaches(2, 2, 0), reaches(2, 3, 1), reaches(2, 3, 2)
+    (True, False, True)
+    """
+    return a + margin > b if margin else a >= b
+
+
+def first_best(items: Iterable[T], score: Callable[[T], Real], margin: Rational) -> T:
+    """The first item of greatest score: a later one must exceed the holder.
+
+    >>> first_best(["a", "bb", "cc"], len, 0)
+    'bb'
+    """
+    holder, *challengers = items
+    if challengers:
+        record = score(holder)
+        for challenger in challengers:
+            if exceeds(attempt := score(challenger), record, margin):
+                holder, record = challenger, attempt
+    return holder
+
+
+def all_best(items: Sequence[T], score: Callable[[T], Real], margin: Rational) -> list[T]:
+    """Every item that `first_best` returns under some order of the items.
+
+    >>> all_best(["a", "bb", "cc"], len, 0)
+    ['bb', 'cc']
+    """
+    best = first_best(items, score, 0)
+    return [item for item in items if item is best or not exceeds(score(best), score(item), margin)]
+
+
+@frozen
+class Margins:
+    """How far apart two scores, or two weights, can be and still tie."""
+
+    score: Rational = 0
+    weight: Rational = 0
+    rounding: Rational = 0  # the part of `score` that rounded shares could explain
+
+
+def margins_at(tally: Tally, tolerance: Rational, rounded: bool) -> Margins:
+    """The tolerance and, below a rounded share, what rounding could explain.
+
+    >>> margins_at((9, 5), tolerance=0, rounded=False)
+    Margins(score=0, weight=0, rounding=0)
+    """
+    if not rounded or not any(tally):
+        return Margins(tolerance, tolerance)
+    scores = variance(tally) if isinstance(tally, Moments) else 1
+    return _widened(tolerance, magnitude(scores), magnitude(weight_of(tally)))
+
+
+@lru_cache(maxsize=256)
+def _widened(tolerance: Rational, *exponents: int) -> Margins:
+    score, weight = (ROUNDING_SLACK * Fraction(2) ** exponent for exponent in exponents)
+    return Margins(tolerance + score, tolerance + weight, score)
+
+
+def magnitude(number: Rational) -> int:
+    """An n for which 2ⁿ is within a factor of 2 of the number: its size, in few digits.
+
+    >>> magnitude(Fraction(1, 9)), magnitude(100)
+    (-3, 6)
+    """
+    return number.numerator.bit_length() - number.denominator.bit_length()

@@ -1,0 +1,69 @@
+"""C4.5: the greatest gain ratio among attributes of at least average gain; pessimistic pruning.
+
+Gain_ratio(D, a) = Gain(D, a) / IV(a), where IV is the entropy of the branches' weights. Here a has
+the greater ratio, for its split is lopsided, but its gain is below average:
+
+>>> import purity
+>>> from purity.textbook.samples import samples_of
+>>> data = purity.dataset({"a": [*"pppppqq"], "b": [*"pppqqqq"], "y": [*"NNNNYYY"]})
+>>> a, b = (splits(samples_of(data), *pair)[0] for pair in enumerate(data.schema.attributes))
+>>> [f"gain {gain(s):.3f}, ratio {ratio(s):.3f}" for s in (a, b)]
+['gain 0.470, ratio 0.544', 'gain 0.522, ratio 0.529']
+>>> select([a, b]) == b.test
+True
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from attrs import evolve
+from toolz import groupby
+
+from purity.spec.bits import NO_BITS, Ratio
+from purity.spec.data import Attribute, Dataset
+from purity.spec.information import split_information
+from purity.spec.recipe import C45
+from purity.spec.tree import Test, Tree
+from purity.textbook import id3
+from purity.textbook.generate import Subtree, errors, learn
+from purity.textbook.id3 import gain
+from purity.textbook.samples import Samples, Split
+
+__all__ = ["fit"]
+
+
+def splits(D: Samples, a: int, attribute: Attribute) -> list[Split]:
+    """ID3's, if two branches weigh as much as a whole sample. Else fractions would split on and on."""
+    return [s for s in id3.splits(D, a, attribute) if sum(sum(D_v) >= 1 for D_v in s.table) >= 2]
+
+
+def ratio(split: Split) -> Ratio:
+    """Gain_ratio(D, a)."""
+    return gain(split) / split_information(split.table)
+
+
+def select(candidates: Sequence[Split]) -> Test:
+    """Of each attribute's best test, those of at least average gain; and of those, the best."""
+    by_attribute = groupby(lambda split: split.test.attribute, candidates)
+    best = [max(its_splits, key=ratio) for its_splits in by_attribute.values()]
+    average = sum(map(gain, best), NO_BITS) / len(best)
+    return max((split for split in best if gain(split) >= average), key=ratio).test
+
+
+def prune(T: Subtree) -> Subtree:
+    """Top-down, replace a subtree by a leaf when J + ½ ≤ E + √(E (N − E) / N) (Quinlan 1987).
+
+    E is the subtree's errors, with ½ more for each leaf that holds samples, and J the leaf's.
+    """
+    if not T.children:
+        return T
+    N, J, half = T.node.weight, errors(T.node), Fraction(1, 2)
+    E = sum(errors(leaf) + half for leaf in T.leaves if leaf.weight)
+    if J + half <= E or (J + half - E) ** 2 * N <= E * (N - E):  # squared, to stay exact
+        return T.as_leaf()
+    return Subtree(T.node, tuple(map(prune, T.children)))
+
+
+def fit(data: Dataset) -> Tree:
+    """C4.5's tree, pruned."""
+    return learn(data, splits, select, prune, evolve(C45, round_shares=False))

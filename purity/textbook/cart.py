@@ -1,0 +1,55 @@
+"""CART (Breiman and others, 1984): two-way tests, the Gini index, and cost-complexity pruning.
+
+A sample of unknown value is shared out as in C4.5. `purity.CART` has Breiman's surrogates.
+As the price α of a leaf rises, the weather table's tree loses its weakest links:
+
+>>> import purity
+>>> data = purity.read("weather")
+>>> [fit(data, alpha).leaves for alpha in (0, Fraction(1, 28), Fraction(3, 28))]
+[7, 3, 1]
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from attrs import evolve
+
+from purity.spec.data import Attribute, Dataset
+from purity.spec.impurity import gini_decrease
+from purity.spec.numbers import Rational
+from purity.spec.recipe import CART
+from purity.spec.tree import Test, Tree
+from purity.textbook.generate import Subtree, errors, learn
+from purity.textbook.samples import Samples, Split, cuts, one_level
+
+__all__ = ["fit"]
+
+
+def splits(D: Samples, a: int, attribute: Attribute) -> list[Split]:
+    """A category is one level against the rest, and a number is cut in two."""
+    return one_level(D, a) if attribute.kind == "categorical" else cuts(D, a)
+
+
+def select(candidates: Sequence[Split]) -> Test:
+    """The first test of greatest ρ · (Gini(D') − Σ |D'_v| / |D'| · Gini(D'_v))."""
+    return max(candidates, key=lambda split: gini_decrease(split.table, split.missing)).test
+
+
+def cost(T: Subtree, alpha: Rational, N: Rational) -> Rational:
+    """R_α(T) = R(T) + α · |leaves|, where R(T) is the share of all N samples that T gets wrong."""
+    return Fraction(sum(map(errors, T.leaves)), N) + alpha * len(T.leaves)
+
+
+def prune(T: Subtree, alpha: Rational, N: Rational) -> Subtree:
+    """T(α), the smallest subtree of least cost: bottom-up, take the leaf unless it costs more."""
+    kept = Subtree(T.node, tuple(prune(child, alpha, N) for child in T.children))
+    return T.as_leaf() if cost(T.as_leaf(), alpha, N) <= cost(kept, alpha, N) else kept
+
+
+def fit(data: Dataset, alpha: Fraction | float | None = None) -> Tree:
+    """CART's tree: whole, or pruned at a price α for each leaf."""
+    name = evolve(CART, missing="fractional", round_shares=False)
+    if alpha is None:
+        return learn(data, splits, select, lambda T: T, name)
+    name = evolve(name, prune="cost-complexity", alpha=alpha)
+    return learn(data, splits, select, lambda T: prune(T, name.alpha, T.node.weight), name)

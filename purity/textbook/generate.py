@@ -1,0 +1,98 @@
+"""The recursion that the three algorithms share: Zhou's TreeGenerate, which is Mitchell's ID3.
+
+They differ only in which `splits` an attribute offers, and in how they `select` one.
+
+>>> import purity
+>>> from purity.textbook import id3
+>>> data = purity.read("weather")
+>>> T = generate(samples_of(data), dict(enumerate(data.schema.attributes)), id3.splits, id3.select)
+>>> T.node.test, [leaf.tally for leaf in T.leaves]
+(Multiway(attribute=0, levels=3), [(3, 0), (0, 2), (0, 4), (0, 3), (2, 0)])
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TypeAlias
+
+from attrs import frozen
+from toolz import concat
+
+from purity.spec.data import Attribute, Dataset
+from purity.spec.errors import PurityError
+from purity.spec.numbers import Rational
+from purity.spec.recipe import Recipe
+from purity.spec.tree import Fork, Leaf, Multiway, Node, Test, Tree
+from purity.textbook.samples import Samples, Split, partition, samples_of
+
+Splits: TypeAlias = Callable[[Samples, int, Attribute], list[Split]]
+Select: TypeAlias = Callable[[Sequence[Split]], Test]
+
+
+@frozen
+class Subtree:
+    """A node, and the subtree of each of its branches."""
+
+    node: Node
+    children: tuple["Subtree", ...] = ()
+
+    @property
+    def nodes(self) -> list[Node]:
+        """In preorder."""
+        return [self.node, *concat([child.nodes for child in self.children])]
+
+    @property
+    def leaves(self) -> list[Node]:
+        """From left to right."""
+        return [node for node in self.nodes if isinstance(node, Leaf)]
+
+    def as_leaf(self) -> "Subtree":
+        """The node, with all below it cut away."""
+        return Subtree(Leaf(self.node.tally, self.node.label))
+
+
+# fmt: off
+def generate(D: Samples, A: Mapping[int, Attribute], splits: Splits, select: Select) -> Subtree:
+    """TreeGenerate(D, A). The numbers are the lines of Zhou's figure 4.2."""
+    majority = D.tally.index(max(D.tally))
+    node = Subtree(Leaf(D.tally, majority))                   # 1      a node
+    if max(D.tally) == D.weight:                              # 2-4    all of one class: a leaf
+        return node
+    candidates = [s for a in A for s in splits(D, a, A[a])]
+    if not candidates:                                        # 5-7    nothing parts D: a leaf
+        return node
+    test = select(candidates)                                 # 8      the best attribute, a*
+    rest = {a: A[a] for a in A if a != test.attribute or not isinstance(test, Multiway)}
+    children = []
+    for D_v in partition(D, test):                            # 9-10   a branch for each value
+        if not D_v.samples:                                   # 11-12  empty: D's majority
+            children.append(Subtree(Leaf(D_v.tally, majority)))
+        else:                                                 # 13-14  recur, on A without a*
+            children.append(generate(D_v, rest, splits, select))
+    return Subtree(Fork(D.tally, majority, test), tuple(children))
+# fmt: on
+
+
+def errors(node: Node) -> Rational:
+    """The weight that a node's label gets wrong."""
+    return node.weight - node.tally[int(node.label)]
+
+
+@contextmanager
+def within_the_stack() -> Iterator[None]:
+    """Plain recursion is for reading, and has a limit."""
+    try:
+        yield
+    except RecursionError:
+        raise PurityError(
+            "this tree is deeper than Python's recursion limit; purity.fit and purity.predict take any depth"
+        ) from None
+
+
+@within_the_stack()
+def learn(
+    data: Dataset, splits: Splits, select: Select, prune: Callable[[Subtree], Subtree], name: Recipe
+) -> Tree:
+    """Generate, then prune. The recipe takes no part: it is the name under which the tree is right."""
+    grown = generate(samples_of(data), dict(enumerate(data.schema.attributes)), splits, select)
+    T = prune(grown)
+    return Tree(data.schema, name, tuple(T.nodes), pruned_leaves=len(grown.leaves) - len(T.leaves))

@@ -1,0 +1,114 @@
+"""A set of samples D, and the ways in which a test divides it.
+
+In the melon table, one melon's texture is unknown. It goes down both branches, in proportion:
+
+>>> import purity
+>>> D = samples_of(purity.read("melon"))
+>>> clear, blurred = partition(D, Multiway(attribute=1, levels=2))
+>>> [str(sample.w) for sample in clear.samples]
+['1', '1', '1', '1', '2/3']
+"""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import pairwise, repeat
+
+from attrs import evolve, frozen
+
+from purity.spec.data import Cell, Dataset
+from purity.spec.errors import PurityError
+from purity.spec.numbers import Rational, midpoint
+from purity.spec.tally import Tally
+from purity.spec.tree import Multiway, OneLevel, Test, Threshold, arity, branch_of
+
+
+@frozen
+class Sample:
+    """A value x[a] for each attribute a, or None if unknown; a class y; and a weight w."""
+
+    x: tuple[Cell, ...]
+    y: Cell
+    w: Rational
+
+
+@frozen
+class Samples:
+    """D."""
+
+    samples: tuple[Sample, ...]
+    classes: int
+
+    @property
+    def tally(self) -> Tally:
+        """The weight of each class."""
+        return tuple(sum(s.w for s in self.samples if s.y == y) for y in range(self.classes))
+
+    @property
+    def weight(self) -> Rational:
+        """|D|."""
+        return sum(s.w for s in self.samples)
+
+    def values(self, a: int) -> list[Rational]:
+        """The known values of attribute a, in order."""
+        return sorted({value for s in self.samples if (value := s.x[a]) is not None})
+
+    def where(self, test: Test, v: int | None) -> "Samples":
+        """The samples that the test sends down branch v or, for None, cannot place."""
+        return evolve(
+            self,
+            samples=tuple(s for s in self.samples if branch_of(test, s.x[test.attribute]) == v),
+        )
+
+
+def samples_of(data: Dataset) -> Samples:
+    """The rows that have a class and some weight."""
+    if not isinstance(data, Dataset) or not data.weight:
+        raise PurityError("expected a Dataset with some rows, from purity.read or purity.dataset")
+    weights: Iterable[Cell] = repeat(1) if data.weights is None else data.weights.cells()
+    rows = zip(
+        data.target.cells(), weights, *(column.cells() for column in data.columns), strict=False
+    )
+    samples = (Sample(tuple(x), y, w) for y, w, *x in rows if y is not None and w)
+    return Samples(tuple(samples), len(data.schema.classes))
+
+
+@frozen
+class Split:
+    """A test, the class weights of each branch, and the weight that it cannot place."""
+
+    test: Test
+    table: tuple[Tally, ...]
+    missing: Rational
+
+
+def split(D: Samples, test: Test) -> Split:
+    """What the test makes of D."""
+    table = tuple(D.where(test, v).tally for v in range(arity(test)))
+    return Split(test, table, D.where(test, None).weight)
+
+
+def cuts(D: Samples, a: int) -> list[Split]:
+    """x[a] ≤ t, for each midpoint t of two neighbouring values."""
+    return [split(D, Threshold(a, midpoint(low, high))) for low, high in pairwise(D.values(a))]
+
+
+def each_level(D: Samples, a: int, levels: int) -> list[Split]:
+    """One branch for each level, if D has two or more of them."""
+    return [split(D, Multiway(a, levels))] if len(D.values(a)) > 1 else []
+
+
+def one_level(D: Samples, a: int) -> list[Split]:
+    """x[a] = v against the rest, for each level v, if D has two or more of them."""
+    return [split(D, OneLevel(a, int(v))) for v in D.values(a) if len(D.values(a)) > 1]
+
+
+def partition(D: Samples, test: Test) -> list[Samples]:
+    """D_v for each branch v. A sample of unknown value is in each, with weight w · |D'_v| / |D'|."""
+    known, unknown = [D.where(test, v) for v in range(arity(test))], D.where(test, None)
+
+    def with_unknown(D_v: Samples) -> Samples:
+        r_v = Fraction(D_v.weight, D.weight - unknown.weight)
+        shared = tuple(evolve(s, w=s.w * r_v) for s in unknown.samples if r_v)
+        return evolve(D_v, samples=D_v.samples + shared)
+
+    return [with_unknown(D_v) for D_v in known]
