@@ -5,8 +5,10 @@
 'yes'
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from purity.api.evaluating import Evaluation, evaluate
-from purity.api.explaining import Explanation, explain, explain_prediction
 from purity.api.fitting import fit, importances
 from purity.api.forests import fit_forest
 from purity.api.measures import (
@@ -35,10 +37,6 @@ from purity.api.pruning import (
 )
 from purity.io.datasets import dataset, read
 from purity.io.treefile import from_json, load, load_forest, save, to_json
-from purity.oracle.audit.auditor import audit
-from purity.oracle.audit.report import Finding, Report
-from purity.oracle.hunt.hunter import Counterexample, Hunt, assert_conforms, hunt
-from purity.oracle.vectors.suite import write_vectors
 from purity.peers.j48 import J48
 from purity.peers.rpart import RPART
 from purity.peers.scikit_learn import SKLEARN
@@ -71,6 +69,31 @@ from purity.spec.tree import (
     Tree,
 )
 from purity.spec.walks import fold
+
+# These are loaded on first use, so that a first tree comes sooner.
+if TYPE_CHECKING:
+    from purity.api.explaining import Explanation, explain, explain_prediction
+    from purity.oracle.audit.auditor import audit
+    from purity.oracle.audit.report import Finding, Report
+    from purity.oracle.hunt.hunter import Counterexample, Hunt, assert_conforms, hunt
+    from purity.oracle.vectors.suite import write_vectors
+else:
+    _LATER = {
+        "purity.api.explaining": ("Explanation", "explain", "explain_prediction"),
+        "purity.oracle.audit.auditor": ("audit",),
+        "purity.oracle.audit.report": ("Finding", "Report"),
+        "purity.oracle.hunt.hunter": ("Counterexample", "Hunt", "assert_conforms", "hunt"),
+        "purity.oracle.vectors.suite": ("write_vectors",),
+    }
+
+    def __getattr__(name: str) -> object:
+        for module in (module for module, names in _LATER.items() if name in names):
+            return getattr(import_module(module), name)
+        raise AttributeError(f"module 'purity' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
 
 __all__ = [
     "C45",

@@ -16,7 +16,7 @@ from purity.show.words import Place, counted, places
 from purity.show.working.growth import node_working
 from purity.show.working.prediction import prediction_working
 from purity.show.working.pruning import pruner_lines, pruner_words
-from purity.spec.data import Cell, Dataset
+from purity.spec.data import Dataset
 from purity.spec.errors import PurityError
 from purity.spec.grow import Step, assemble, steps
 from purity.spec.learner import Learner
@@ -117,13 +117,10 @@ def explain(
     return Explanation(tree, title, tuple(sections))
 
 
-def explain_cells(tree: Tree, cells: Sequence[Cell]) -> Explanation:
-    """`explain_prediction`, for a row that has been read."""
-    section = Section("The way through the tree", tuple(prediction_working(tree, cells)))
-    return Explanation(tree, f"Predicting {tree.schema.target} for one row", (section,))
-
-
 def explain_prediction(tree: Tree, row: Mapping[str, object]) -> Explanation:
     """A row's way through a tree, and the arithmetic of its prediction."""
     check_tree_given(tree)
-    return explain_cells(tree, cells_of(tree, row))
+    section = Section(
+        "The way through the tree", tuple(prediction_working(tree, cells_of(tree, row)))
+    )
+    return Explanation(tree, f"Predicting {tree.schema.target} for one row", (section,))

@@ -12,11 +12,7 @@ from purity.cli.terminal import check_output, emit, progress_bar, say
 from purity.cli.trees import Output
 from purity.compiler import learner_of
 from purity.io.files import name_of, read_text
-from purity.oracle.audit.auditor import TOLERANCE, audit_claims
-from purity.oracle.audit.budget import SEARCH
-from purity.oracle.audit.provenance import recorded_learner
-from purity.oracle.hunt.hunter import SECONDS, TABLES, TIMEOUT
-from purity.oracle.readers.trees import from_text
+from purity.oracle.defaults import SEARCH, SECONDS, TABLES, TIMEOUT, TOLERANCE
 from purity.spec.errors import PurityError
 
 WRONG, UNDECIDED = 1, 3
@@ -45,6 +41,11 @@ def audit(
         tolerance: The share of a node's impurity that counts as rounding.
         search: The bound on the search through ties, in nodes.
     """
+    # The oracle is slow to import, and the other commands do without it.
+    from purity.oracle.audit.auditor import audit_claims  # noqa: PLC0415
+    from purity.oracle.audit.provenance import recorded_learner  # noqa: PLC0415
+    from purity.oracle.readers.trees import from_text  # noqa: PLC0415
+
     check_output(output, tree, data, rules.validation)
     if tree == data == "-":
         raise PurityError("only one of TREE and DATA can be standard input")

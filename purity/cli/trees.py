@@ -9,7 +9,6 @@ from cyclopts import Parameter
 
 import purity
 from purity.api.evaluating import side_by_side
-from purity.api.explaining import explain_cells
 from purity.api.predicting import Model, columns_of, labels_of, mixtures_of
 from purity.cli.flags import (
     DATA_DEFAULTS,
@@ -203,9 +202,7 @@ def explain(
         if not 1 <= row <= len(table):
             raise PurityError(f"--row must be from 1 to {len(table):,}, not {row}")
         tree = purity.fit(table, recipe, validation=validation)
-        solution = explain_cells(
-            tree, [column.cells()[row - 1] for column in columns_of(tree, table)[0]]
-        )
+        solution = purity.explain_prediction(tree, next(iter(table.take([row - 1]))))
     elif cell:
         given, names = (
             dict(assignment(text, "--cell") for text in cell),

@@ -213,6 +213,8 @@ def log2(q: Fraction | float) -> Bits:
 
 
 def _rational(value: object) -> Rational | None:
+    if type(value) is int or type(value) is Fraction:
+        return value
     return None if isinstance(number := as_real(value), Exact) else number
 
 

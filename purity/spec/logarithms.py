@@ -12,7 +12,7 @@ exponentials conjecture). Neither is proved, so precision has a cap.
 """
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal, localcontext
 from fractions import Fraction
@@ -37,10 +37,11 @@ def merged(form: Form) -> Form:
     >>> merged(((1, 3), (2, 5), (-1, 3), (7, 1)))
     ((2, 5),)
     """
-    coefficients: defaultdict[Rational, Rational] = defaultdict(int)
+    terms: dict[tuple[int, int], tuple[Rational, Rational]] = {}
     for c, q in form:
-        coefficients[q] += c
-    return tuple((c, q) for q, c in coefficients.items() if c and q != 1)
+        key = q.as_integer_ratio()  # a Fraction is slow to hash
+        terms[key] = (terms[key][0] + c if key in terms else c), q
+    return tuple((c, q) for key, (c, q) in terms.items() if c and key != (1, 1))
 
 
 def divide_out(number: int, factor: int) -> tuple[int, int]:
@@ -232,6 +233,10 @@ def _refinements_between(left: Polynomial, right: Polynomial) -> Iterator[Approx
     )
 
 
+def _spelling(form: Form) -> list[tuple[int, ...]]:
+    return sorted((*q.as_integer_ratio(), *c.as_integer_ratio()) for c, q in form)
+
+
 def difference_sign(left: Polynomial, right: Polynomial) -> int:
     """The sign of left − right.
 
@@ -244,7 +249,9 @@ def difference_sign(left: Polynomial, right: Polynomial) -> int:
         return _signum(value)
     left, right = (tuple(tuple(map(merged, factors)) for factors in p) for p in (left, right))
     # Most ties are between scores that are written alike, which needs no logarithm to see.
-    first, second = ([Counter(map(frozenset, factors)) for factors in p] for p in (left, right))
+    first, second = (
+        sorted(sorted(map(_spelling, factors)) for factors in p) for p in (left, right)
+    )
     return 0 if first == second else _signum(next(_refinements_between(left, right))[0])
 
 

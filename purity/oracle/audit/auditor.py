@@ -21,7 +21,7 @@ from purity.api.engine import (
 )
 from purity.compiler import learner_of
 from purity.fast.plan import knows
-from purity.oracle.audit.budget import SEARCH, Budget
+from purity.oracle.audit.budget import Budget
 from purity.oracle.audit.claimed import ClaimedNode
 from purity.oracle.audit.judge import Judge
 from purity.oracle.audit.neighbours import changed, neighbours
@@ -30,6 +30,7 @@ from purity.oracle.audit.replay import Replay
 from purity.oracle.audit.report import SEVERITY, Report
 from purity.oracle.audit.results import Result
 from purity.oracle.audit.walk import Mode, Walk
+from purity.oracle.defaults import SEARCH, TOLERANCE
 from purity.oracle.readers.claims import Claim, Claims
 from purity.oracle.readers.estimators import sklearn_recipe
 from purity.oracle.readers.trees import Auditable, claims_of
@@ -48,7 +49,6 @@ from purity.spec.recipe import CART, Recipe
 from purity.spec.rows import Rows, Site
 from purity.spec.walks import fold, recurse
 
-TOLERANCE = 1e-9
 _SIDE_SEARCH = 300  # the bound for a recipe that was not asked about
 
 

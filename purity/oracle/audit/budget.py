@@ -10,8 +10,6 @@ from typing import TypeVar
 
 from purity.spec.choose import TooManyTies
 
-SEARCH = 10_000  # nodes grown or judged again under another way of breaking ties
-
 T = TypeVar("T")
 
 

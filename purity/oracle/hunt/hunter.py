@@ -18,8 +18,9 @@ from purity.api.arguments import learner_for, whole
 from purity.api.engine import Progress, problem_of, root_rows
 from purity.io.datasets import dataset
 from purity.io.files import Source, make_folder, write_text
-from purity.oracle.audit.auditor import TOLERANCE, audit_claims
+from purity.oracle.audit.auditor import audit_claims
 from purity.oracle.audit.report import Report
+from purity.oracle.defaults import SECONDS, TABLES, TIMEOUT, TOLERANCE
 from purity.oracle.hunt.programs import Columns, Program, ProgramError, Trouble, answer_of, as_csv
 from purity.oracle.hunt.shrink import shrink, size
 from purity.oracle.readers.trees import claims_of, from_nested
@@ -34,7 +35,6 @@ from purity.spec.prune.validation import occasions
 from purity.spec.recipe import Recipe
 from purity.spec.tree import Tree
 
-TABLES, SECONDS, TIMEOUT = 1_000, 60.0, 10.0
 _SEARCH = 1_000  # a table that needs a longer search through ties is passed over
 _BATCH = 25
 # Rows, and the fewest attributes. Tiny tables come first. The gain ratio needs three

@@ -19,8 +19,9 @@ from purity.compiler import learner_of
 from purity.io.datasets import dataset, read
 from purity.io.files import Source, make_folder, write_text
 from purity.io.numbers import rounded, text_of, written
-from purity.oracle.audit.budget import SEARCH, Budget, sifted
+from purity.oracle.audit.budget import Budget, sifted
 from purity.oracle.audit.growths import Growths
+from purity.oracle.defaults import SEARCH
 from purity.oracle.vectors.cases import CASES, MEASURES, PESSIMISTIC, Case, Measure, PessimisticCase
 from purity.show.methods import nearest_recipe
 from purity.show.nested import Nested, nested_json, to_nested
