@@ -96,7 +96,8 @@ def _stops(recipe: Recipe) -> Iterator[Stop]:
 
 
 def _cuts(recipe: Recipe) -> Cuts:
-    gap = scikit_learn.SinglePrecisionGap if recipe.float32 else common.Gap
+    gap = j48.DoubleGap if recipe.tolerance else common.Gap
+    gap = scikit_learn.SinglePrecisionGap if recipe.float32 else gap
     threshold: Placing = (
         at_midpoint if recipe.threshold == "midpoint" else common.at_double_midpoint
     )

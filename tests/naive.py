@@ -8,7 +8,7 @@ or (class weights, label, test, children).
 from decimal import Context, Decimal
 from fractions import Fraction
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, product
 
 DIGITS = Context(prec=80)
 UNIT, TIE = 10**75, 10**15  # logarithmic scores are whole numbers of 1/UNIT
@@ -67,13 +67,14 @@ def parts(rows, test):
     ]
 
 
-def first_best(options):
-    top = max(option[0] for option in options)
-    return next(option for option in options if option[0] >= top - TIE)
+def all_best(options):
+    top = max((option[0] for option in options), default=0)
+    return [option for option in options if option[0] >= top - TIE]
 
 
-def best_test(rows, kinds, k, name):
-    bids, total = [], sum(w for _, _, w in rows)
+def best_tests(rows, kinds, k, name):
+    """Every test that can win under some breaking of ties. The usual winner is first."""
+    tied, total = [], sum(w for _, _, w in rows)
     for attribute, kind in enumerate(kinds):
         options = []
         for test in tests(rows, attribute, kind, name):
@@ -81,11 +82,11 @@ def best_test(rows, kinds, k, name):
             if name != "c45" or sum(sum(branch) >= 1 for branch in table) >= 2:
                 gain, score = scores(table, total, name)
                 options.append((score, gain, test))
-        if options:
-            bids.append(first_best(options))
-    if name == "c45":
-        bids = [bid for bid in bids if bid[1] * len(bids) >= sum(b[1] for b in bids) - TIE]
-    return first_best(bids)[2] if bids else None
+        tied += [all_best(options)] if options else []
+    for bids in product(*tied):
+        gains = sum(gain for _, gain, _ in bids)
+        passing = [bid for bid in bids if name != "c45" or bid[1] * len(bids) >= gains - TIE]
+        yield from (test for _, _, test in all_best(passing))
 
 
 def by_surrogates(rows, kinds, test, branches):
@@ -113,7 +114,7 @@ def by_surrogates(rows, kinds, test, branches):
 def grow(rows, kinds, k, name, inherited=None):
     weights = counts(rows, k)
     label = weights.index(max(weights)) if rows else inherited
-    test = best_test(rows, kinds, k, name) if sum(map(bool, weights)) > 1 else None
+    test = next(best_tests(rows, kinds, k, name), None) if sum(map(bool, weights)) > 1 else None
     if test is None:
         return weights, label
     branches, lost = parts(rows, test), [row for row in rows if side(test, row[0]) is None]

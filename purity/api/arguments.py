@@ -63,3 +63,10 @@ def proportion(number: object, name: str) -> Rational:
     if value is None or isinstance(value, Exact) or not 0 <= value < 1:
         raise PurityError(f"{name} must be at least 0 and below 1, not {number}")
     return value
+
+
+def decimals_given(rounded_to: object) -> int | None:
+    """The decimals that a user gives, checked."""
+    if rounded_to is not None and not 0 <= whole(rounded_to, "rounded_to") <= 300:
+        raise PurityError(f"--rounded-to must be from 0 to 300 decimals, not {rounded_to}")
+    return None if rounded_to is None else whole(rounded_to, "rounded_to")

@@ -1,14 +1,15 @@
 """The commands that judge other programs. Their docstrings are their help."""
 
+from functools import partial
 from tempfile import TemporaryDirectory
 from typing import Literal
 
 from attrs import evolve
 
 import purity
-from purity.api.arguments import learner_for
+from purity.api.arguments import decimals_given, learner_for, proportion
 from purity.cli.flags import DATA_DEFAULTS, RECIPE_DEFAULTS, DataFlags, RecipeFlags, Source
-from purity.cli.terminal import check_output, emit, progress_bar, say
+from purity.cli.terminal import Interim, check_output, emit, progress_bar, say
 from purity.cli.trees import Output
 from purity.compiler import learner_of
 from purity.io.files import name_of, read_text
@@ -16,6 +17,14 @@ from purity.oracle.defaults import SEARCH, SECONDS, TABLES, TIMEOUT, TOLERANCE
 from purity.spec.errors import PurityError
 
 WRONG, UNDECIDED = 1, 3
+
+
+def _so_far(found: "purity.Finding") -> str:
+    doubt = "; searching for ties that lead there" if found.verdict == "undecided" else ""
+    place = " and ".join(found.path) or "the root"
+    return (
+        f"first finding, at {place}: it has {found.chose}, and {found.expected} was expected{doubt}"
+    )
 
 
 def audit(
@@ -27,6 +36,7 @@ def audit(
     format: Literal["text", "json", "dot", "svg"] = "text",
     output: Output = None,
     tolerance: float = TOLERANCE,
+    rounded_to: int | None = None,
     search: int = SEARCH,
     reading: DataFlags = DATA_DEFAULTS,
     rules: RecipeFlags = RECIPE_DEFAULTS,
@@ -39,38 +49,45 @@ def audit(
         json: The same as --format json.
         format: dot and svg draw the tree with its tied and wrong nodes marked.
         tolerance: The share of a node's impurity that counts as rounding.
+        rounded_to: The decimals to which the nested tree's thresholds and means are rounded.
         search: The bound on the search through ties, in nodes.
     """
     # The oracle is slow to import, and the other commands do without it.
-    from purity.oracle.audit.auditor import audit_claims  # noqa: PLC0415
-    from purity.oracle.audit.provenance import recorded_learner  # noqa: PLC0415
-    from purity.oracle.readers.trees import from_text  # noqa: PLC0415
+    from purity.oracle.audit.auditor import Watch, report_on  # noqa: PLC0415
+    from purity.oracle.audit.provenance import as_told, recorded_learner  # noqa: PLC0415
+    from purity.oracle.audit.question import Question  # noqa: PLC0415
+    from purity.oracle.readers.trees import HowToRead, from_text  # noqa: PLC0415
 
     check_output(output, tree, data, rules.validation)
     if tree == data == "-":
         raise PurityError("only one of TREE and DATA can be standard input")
-    text, table, changes = read_text(tree), reading.read(data), rules.changes()
-    claims = from_text(text, name_of(tree), table, changes.get("regression"))
-    regression = bool(changes.get("regression") or (claims.recipe and claims.recipe.regression))
+    read, table, changes = (
+        partial(from_text, read_text(tree), name_of(tree)),
+        reading.read(data),
+        rules.changes(),
+    )
+    how = HowToRead(changes.get("regression"), decimals_given(rounded_to))
+    claims = read(table, how)
+    regression = bool(how.regression or (claims.recipe and claims.recipe.regression))
     classes, learner = table.schema.classes, None
     if rules.recipe:
-        learner = learner_for(evolve(rules.one(classes), regression=regression))
+        learner = as_told(
+            learner_for(evolve(rules.one(classes), regression=regression)), claims, changes
+        )
     elif set(changes) - {"regression"} or rules.validation:
         if (own := recorded_learner(claims)) is None:
             raise PurityError("name the recipe that these flags change, with --recipe")
         recipe = learner_for(rules.applied_to(own.base, classes, own.history)).base
         learner = learner_of(recipe, own.plugins, own.history)
     validation = reading.held_out(rules.validation, table, regression)
-    with progress_bar("Auditing") as progress:
-        report = audit_claims(
-            claims,
-            table,
+    question = Question(read, table, how, validation, proportion(tolerance, "the tolerance"))
+    with progress_bar("Auditing") as bar:
+        interim = Interim(bar)
+        report = report_on(
+            question,
             learner,
-            regression=regression,
-            validation=validation,
-            tolerance=tolerance,
-            search=search,
-            progress=progress,
+            search,
+            watch=Watch(interim.advance, lambda f: interim.hold(_so_far(f))),
         )
     writers = {"json": report.to_json, "dot": report.to_dot, "svg": report.to_svg}
     emit(writers.get("json" if json else format, lambda: f"{report}\n")(), output)
@@ -88,6 +105,7 @@ def hunt(
     seconds: float = SECONDS,
     timeout: float = TIMEOUT,
     tolerance: float = TOLERANCE,
+    rounded_to: int | None = None,
     save: str = "purity-hunt",
     rules: RecipeFlags = RECIPE_DEFAULTS,
 ) -> int:
@@ -104,6 +122,7 @@ def hunt(
         seconds: The time to search. Shrinking may take as long again.
         timeout: The seconds after which one run counts as a hang.
         tolerance: The share of a node's impurity that counts as rounding.
+        rounded_to: The decimals to which the nested tree's thresholds and means are rounded.
         save: The folder for the smallest table and its finding.
     """
     if not command or not rules.recipe:
@@ -126,6 +145,7 @@ def hunt(
             seconds=seconds,
             timeout=timeout,
             tolerance=tolerance,
+            rounded_to=rounded_to,
             progress=progress,
         )
         set_hypothesis_home_dir(None)

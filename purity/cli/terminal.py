@@ -61,3 +61,22 @@ def progress_bar(doing: str) -> Iterator[Progress | None]:
                     stack.enter_context(bar)
 
         yield advance
+
+
+class Interim:
+    """A line that is worth saying only if the work goes on for long after it is known."""
+
+    def __init__(self, progress: Progress | None) -> None:
+        self.progress, self.line, self.due = progress, "", time.monotonic() + 2 * _PATIENCE
+
+    def hold(self, line: str) -> None:
+        """Keep the line until then."""
+        self.line = line
+
+    def advance(self, part: float) -> None:
+        """Report progress, and say the line once it is due."""
+        if self.line and time.monotonic() > self.due:
+            say(self.line)
+            self.line = ""
+        if self.progress:
+            self.progress(part)

@@ -69,7 +69,10 @@ def knows(learner: Learner) -> bool:
         and type(search.admissible) in (MinLeaf, j48.CutMinimum)
         and search.admissible.size in (by_weight, common.by_rows)
         and type(cuts) is Cuts
-        and (cuts.apart is lt or type(cuts.apart) in (common.Gap, scikit_learn.SinglePrecisionGap))
+        and (
+            cuts.apart is lt
+            or type(cuts.apart) in (common.Gap, j48.DoubleGap, scikit_learn.SinglePrecisionGap)
+        )
         and _knows_threshold(cuts.threshold)
         and choice.score in (by_gain, by_gain_ratio)
         and choice.rank in (by_gain, choice.score)

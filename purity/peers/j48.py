@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 
 from attrs import frozen
 
+from purity.peers.common import Gap
 from purity.spec.bits import Bits, log2
 from purity.spec.data import Attribute, Dataset
 from purity.spec.impurity import branch_weights, entropy
@@ -110,6 +111,18 @@ def training_value(
     )
     # The test must still part the two neighbours, or the tree would grow for ever.
     return value if low < value + tolerance <= high or low <= value < high - tolerance else low
+
+
+@frozen
+class DoubleGap(Gap):
+    """The least gap is added in doubles, so a gap of just that much is sometimes enough.
+
+    >>> DoubleGap(Fraction("1e-5"))(Fraction("0.12344"), Fraction("0.12345"))
+    True
+    """
+
+    def __call__(self, low: Rational, high: Rational) -> bool:
+        return float(low) + float(min(self.least, 10**308)) < float(high)
 
 
 @frozen

@@ -40,12 +40,12 @@ RPART = Recipe(
 
 
 def blank_rows(data: Dataset) -> Sequence[int]:
-    """The rows with no known attribute.
+    """The rows with no known attribute. To `na.rpart`, a weight is one.
 
     >>> blank_rows(purity.dataset({"x": [1, None], "y": ["a", "b"]}))
     [1]
     """
-    rows: Sequence[int] = range(len(data))
+    rows: Sequence[int] = range(len(data) if data.weights is None else 0)
     for keys in (column.keys for column in data.columns):
         rows = [row for row in rows if math.isnan(keys[row])]
     return rows

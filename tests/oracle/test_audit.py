@@ -57,7 +57,8 @@ def test_another_partition_is_wrong(branches):
 
 def test_a_threshold_rounded_by_printing():
     text, tree = "x = 0.1 0.1231 0.1233 0.2; y = N N Y Y", {"x": {"<= 0.123": "N", "> 0.123": "Y"}}
-    assert [audit(tree, text, tolerance=t).verdict for t in (1e-9, 0)] == ["rounding", "wrong"]
+    assert [audit(tree, text, rounded_to=n).conforms for n in (None, 3, 4)] == [False, True, False]
+    assert "--rounded-to 3" in audit(tree, text).remedies[0]
 
 
 def test_levels_in_every_spelling():

@@ -26,6 +26,10 @@ def same_nodes(old, new):
     return all(old[part] == new[part] for part in ("schema", "nodes", "rounded", "pruned_leaves"))
 
 
+def verdicts(*reports):
+    return tuple(report["verdict"] if isinstance(report, dict) else report for report in reports)
+
+
 # Why a result may differ, and how to tell that from its name, its old value and its new one.
 CORRECTIONS = {
     "A tree that is pruned again keeps its recipe, and records the later pruning in its history": (
@@ -34,6 +38,19 @@ CORRECTIONS = {
     "An irrational α is recorded as a fraction that gives the tree, and not as the nearest double": (
         lambda name, old, new: (
             name == "pruned again" and new["alpha in bits"] and same_nodes(old, new)
+        )
+    ),
+    "rpart keeps a row with no known attribute if the rows have weights": (
+        lambda name, *_: name == "a blank row with a weight"
+    ),
+    "A tree that ties alone explain is not called within rounding": (
+        lambda name, old, new: name.endswith("audit") and verdicts(old, new) == ("rounding", "tie")
+    ),
+    "Another recipe's tree: the tolerance reaches into pruned subtrees, and the fault is placed better": (
+        lambda name, old, new: (
+            name == "other audit"
+            and verdicts(old, new)
+            in {("wrong", "rounding"), ("wrong", "wrong"), ("undecided", "undecided")}
         )
     ),
 }

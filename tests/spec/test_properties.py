@@ -58,7 +58,7 @@ def test_every_chosen_split_is_optimal(name, data):
         if isinstance(step.node, Fork):
             rows = [(e.cells, e.target, e.weight) for e in step.site.rows.examples]
             k, total = len(data.schema.classes), sum(step.node.tally)
-            best = naive.best_test(rows, kinds, k, name)
+            best = next(naive.best_tests(rows, kinds, k, name), None)
             top = naive.scores(
                 tuple(naive.counts(p, k) for p in naive.parts(rows, best)), total, name
             )[1]

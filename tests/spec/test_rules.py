@@ -234,6 +234,11 @@ def test_rpart_cuts_at_the_double_midpoint_and_drops_blank_rows():
     assert double_midpoint(-5e-324, 0) == -5e-324
 
 
+def test_rpart_keeps_a_blank_row_that_has_a_weight():
+    data = table("x = 1 2 ?; y = N Y Y", weight=[1, 1, 2])  # R prints n= 3
+    assert sum(purity.fit(data, SMALL_RPART).nodes[0].tally) == 4
+
+
 def test_an_ordered_category_is_cut_like_a_number():
     data = table("s = mid low high mid; y = N N Y N", ordered={"s": ["low", "mid", "high"]})
     for recipe in (ID3, SMALL_RPART):

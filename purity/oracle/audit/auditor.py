@@ -1,160 +1,107 @@
 """The audit: judge a tree under a recipe, and look for the recipes that it does meet."""
 
-from collections.abc import Hashable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from fractions import Fraction
-from itertools import chain
-from typing import TypeAlias
 
-from attrs import evolve
+from attrs import evolve, frozen
 from toolz import unique
 
-from purity.api.arguments import check_data, learner_for, proportion
-from purity.api.engine import (
-    Engine,
-    Progress,
-    check_limits,
-    held_out_rows,
-    problem_of,
-    root_rows,
-    rows_under,
-)
+from purity.api.arguments import check_data, decimals_given, learner_for, proportion
+from purity.api.engine import Engine, Progress, held_out_rows
 from purity.compiler import learner_of
-from purity.fast.plan import knows
 from purity.oracle.audit.budget import Budget
-from purity.oracle.audit.claimed import ClaimedNode
-from purity.oracle.audit.judge import Judge
-from purity.oracle.audit.neighbours import changed, neighbours
-from purity.oracle.audit.provenance import learner_to_judge_by, recorded_learner
-from purity.oracle.audit.replay import Replay
-from purity.oracle.audit.report import SEVERITY, Report
-from purity.oracle.audit.results import Result
-from purity.oracle.audit.walk import Mode, Walk
+from purity.oracle.audit.claimed import is_fault
+from purity.oracle.audit.provenance import as_told, learner_to_judge_by, recorded_learner
+from purity.oracle.audit.question import Question
+from purity.oracle.audit.remedies import changed, remedies, roundings
+from purity.oracle.audit.report import SEVERITY, Finding, Report
+from purity.oracle.audit.results import Result, with_finding
 from purity.oracle.defaults import SEARCH, TOLERANCE
 from purity.oracle.readers.claims import Claim, Claims
 from purity.oracle.readers.estimators import sklearn_recipe
-from purity.oracle.readers.trees import Auditable, claims_of
+from purity.oracle.readers.trees import Auditable, HowToRead, reader_of
 from purity.recipes import RECIPES
 from purity.show.methods import history_words
 from purity.show.pictures import Box
 from purity.show.words import label_words
 from purity.spec.data import Dataset
 from purity.spec.errors import PurityError
-from purity.spec.history import History, Pruned
 from purity.spec.learner import Learner
-from purity.spec.numbers import Rational
-from purity.spec.prune.raising import Raising
 from purity.spec.prune.validation import occasions
 from purity.spec.recipe import CART, Recipe
-from purity.spec.rows import Rows, Site
-from purity.spec.walks import fold, recurse
-
-_SIDE_SEARCH = 300  # the bound for a recipe that was not asked about
 
 
-Validation: TypeAlias = Dataset | Sequence[Dataset] | None
+@frozen
+class Watch:
+    """Who is told of the part done, and of a first fault while a search may yet excuse it."""
+
+    progress: Progress | None = None
+    suspect: Callable[[Finding], object] = lambda _: None
 
 
-class _Audit:
-    """One claimed tree and its data, to be judged under any learner."""
+def _survey(
+    question: Question, regression: bool, search: int, progress: Progress | None
+) -> tuple[Learner, tuple[str, ...]]:
+    """For a tree with no recipe named: the one to report on, and those that it conforms to."""
+    own, recorded = recorded_learner(question.claims), question.claims.recorded
+    named = (changed(learner_of(other), regression=regression) for other in RECIPES.values())
+    learners, results = (
+        [learner for learner in unique([own, *named]) if learner],
+        dict[Learner, Result](),
+    )
+    for learner in learners:
+        if progress:
+            progress(learners.index(learner) / len(learners))
+        if result := question.if_suitable(learner, search):
+            results[learner] = result
+    conforms_to = tuple(
+        history_words(other.base, other.history) for other, result in results.items() if result.ways
+    )
 
-    def __init__(
-        self,
-        claims: Claims,
-        data: Dataset,
-        validation: Validation,
-        tolerance: Rational,
-        engine: Engine,
-    ) -> None:
-        self.claims, self.data, self.validation, self.tolerance = (
-            claims,
-            data,
-            validation,
-            tolerance,
+    def nearness(learner: Learner) -> tuple[int, ...]:
+        result = results[learner]
+        return (
+            bool(result.ways),
+            learner == own,
+            not result.ways and bool(result.untried),
+            result.first,
         )
-        self.engine: Engine = engine
-        self.roots: dict[Hashable, Rows] = {}
-        weights = data.weights
-        self.fractional = weights is not None and any(
-            weights.cell(key).denominator > 1 for key in set(weights.keys)
-        )
 
-    def root(self, learner: Learner) -> Rows:
-        reading = learner.reading, learner.regression, knows(learner)
-        if reading not in self.roots:
-            problem = evolve(problem_of(self.data, learner), every_tie=True)
-            self.roots[reading] = root_rows(problem, self.engine)
-            return self.roots[reading]
-        check_limits(evolve(self.roots[reading].problem, learner=learner))
-        return rows_under(self.roots[reading], learner)
-
-    def judge(
-        self, learner: Learner, mode: Mode, search: int, progress: Progress | None = None
-    ) -> Result:
-        root, budget = self.root(learner), Budget(search)
-        held_out = held_out_rows(
-            root.problem.schema, learner, self.validation if occasions(learner.prune) else None
-        )
-        judge = Judge(self.claims, root, self.tolerance)
-        start = ClaimedNode(0, Site(root), fractional=self.fractional)
-        if not any(isinstance(pruner, Raising) for pruner in learner.prune):
-            walk = Walk(judge, root, budget, progress)
-            if not (result := recurse(walk.node(start, mode))).ways or walk.pruner.complete:
-                return result
-        return Replay(judge, start, held_out, budget).run()
-
-    def if_suitable(self, learner: Learner, search: int = _SIDE_SEARCH) -> Result | None:
-        """The result under a learner that nobody named; None if it does not suit the data."""
-        with suppress(PurityError):
-            return self.judge(learner, "quick", search)
-        return None
-
-    def remedies(self, learner: Learner) -> list[str]:
-        """The single changes, or failing those the named recipes, under which the tree is right."""
-        depth = max(fold(lambda _, below: 1 + max(below, default=-1), self.claims.nodes))
-        own = recorded_learner(self.claims) if _only_pruned(self.claims.history) else None
-        replayed = {"the later pruning that it records is replayed (name no recipe)": own}
-        for batch in chain([replayed], neighbours(learner, depth)):
-            others = {words: other for words, other in batch.items() if other and other != learner}
-            results = {words: self.if_suitable(other) for words, other in others.items()}
-            if found := [words for words, result in results.items() if result and result.ways]:
-                return found
-        return []
-
-    def survey(self, regression: bool, search: int) -> tuple[Learner, tuple[str, ...]]:
-        """For a tree with no recipe named: the one to report on, and those that it conforms to."""
-        own = recorded_learner(self.claims)
-        named = (changed(learner_of(other), regression=regression) for other in RECIPES.values())
-        results = {
-            other: r
-            for other in unique([own, *named])
-            if other and (r := self.if_suitable(other, search))
-        }
-        conforms_to = tuple(
-            history_words(other.base, other.history)
-            for other, result in results.items()
-            if result.ways
-        )
-        if own and self.claims.recorded:
-            return own, conforms_to
-
-        def nearness(learner: Learner) -> tuple[int, ...]:
-            result = results[learner]
-            return (
-                bool(result.ways),
-                not result.ways and bool(result.untried),
-                learner == own,
-                result.first,
-            )
-
-        # If no recipe suits the data, judging under any will raise the reason.
-        return max(
-            results, key=nearness, default=learner_of(evolve(CART, regression=regression))
-        ), conforms_to
+    # If no recipe suits the data, judging under any will raise the reason.
+    nearest = max(results, key=nearness, default=learner_of(evolve(CART, regression=regression)))
+    return own if own and recorded else nearest, conforms_to
 
 
-def _only_pruned(history: History) -> bool:
-    return bool(history) and all(isinstance(event, Pruned) for event in history)
+def _first_fault(result: Result) -> Finding | None:
+    return next(filter(is_fault, result.trail.flat()), None)
+
+
+def _settled(question: Question, learner: Learner, search: int, watch: Watch) -> Result:
+    """The recipe's own way of breaking ties is tried alone first, so that a finding comes at once."""
+    result = question.judged(learner, "report", Budget(0), watch.progress)
+    if not result.ways and (fault := _first_fault(result)):
+        watch.suspect(fault)
+    if (
+        result.ways
+        or not any(f and f.verdict == "undecided" for f in result.trail.flat())
+        or not search
+    ):
+        return result
+    result = question.judged(learner, "report", Budget(search, watch.progress))
+    if (
+        not result.ways
+        or not question.tolerance
+        or any(f and f.verdict == "rounding" for f in result.trail.flat())
+    ):
+        return result
+    # The search took in what rounding allows. If nothing less leads here, the report must say so.
+    exact = question.judged(learner, "report", Budget(search, watch.progress), exact=True)
+    fault = None if exact.ways or exact.untried else _first_fault(exact)
+    return with_finding(
+        result,
+        fault
+        and evolve(fault, verdict="rounding", reason="rounding in the pruned subtrees leads here"),
+    )
 
 
 def _box(claim: Claim, data: Dataset, learner: Learner) -> Box:
@@ -165,31 +112,26 @@ def _box(claim: Claim, data: Dataset, learner: Learner) -> Box:
     return Box(("no label" if claim.label is None else label_words(claim.label.value, schema),))
 
 
-def audit_claims(
-    claims: Claims,
-    data: Dataset,
+def report_on(
+    question: Question,
     named: Learner | None,
-    *,
-    regression: bool = False,
-    validation: Validation = None,
-    tolerance: float | Fraction = TOLERANCE,
     search: int = SEARCH,
     suggest: bool = True,
-    engine: Engine = "auto",
-    progress: Progress | None = None,
+    watch: Watch = Watch(),
+    others: Sequence[Question] = (),
 ) -> Report:
-    """`audit`, for a tree that has been read."""
-    case = _Audit(claims, data, validation, proportion(tolerance, "the tolerance"), engine)
+    """`audit`, once its arguments are checked. A remedy must hold for the `others` too."""
+    claims, validation = question.claims, question.validation
     learner, conforms_to = learner_to_judge_by(claims, named), None
     if learner is None:
-        regression = regression or bool(claims.recipe and claims.recipe.regression)
-        learner, conforms_to = case.survey(regression, search)
+        regression = bool(question.how.regression or (claims.recipe and claims.recipe.regression))
+        learner, conforms_to = _survey(question, regression, search, watch.progress)
     elif validation is not None and not occasions(learner.prune):
-        held_out_rows(data.schema, learner, validation)
+        held_out_rows(claims.data.schema, learner, validation)
     preferred, own_order = learner, learner_of(claims.recipe).choice.first if claims.recipe else ()
-    if claims.recorded and own_order and set(own_order) <= {a.name for a in data.schema.attributes}:
+    if own_order and set(own_order) <= {a.name for a in claims.data.schema.attributes}:
         preferred = evolve(learner, choice=evolve(learner.choice, first=own_order))
-    result = case.judge(preferred, "report", search, progress)
+    result = _settled(question, preferred, search, watch)
     if (
         not result.ways
         and (times := occasions(learner.prune)) > 1
@@ -203,11 +145,34 @@ def audit_claims(
     findings = sorted(
         filter(None, judged), key=lambda finding: (-SEVERITY[finding.verdict], finding.node)
     )
-    remedies = tuple(case.remedies(learner)) if suggest and not result.ways else ()
-    outline = tuple(_box(claim, data, learner) for claim in claims.nodes)
-    return Report(
-        learner.base, len(judged), tuple(findings), remedies, conforms_to, outline, learner.history
+    found, notes = list[str](), list(claims.notes)
+    if suggest and not result.ways:
+        found = remedies(question, learner, findings[0].expected, others, watch.progress)
+        notes += (
+            f"The first finding goes away if {rounding.words}."
+            for rounding in (() if found else roundings(question, learner))
+            if (other := rounding.result(question)) and other.first > result.first
+        )
+    outline = tuple(_box(claim, claims.data, learner) for claim in claims.nodes)
+    unchecked = (
+        *claims.unchecked,
+        *["where rows of weight 0 go when they lack the tested value"] * _may_stray(claims),
     )
+    return Report(
+        learner.base,
+        len(judged),
+        tuple(findings),
+        tuple(found),
+        conforms_to,
+        outline,
+        learner.history,
+        tuple(notes),
+        unchecked,
+    )
+
+
+def _may_stray(claims: Claims) -> bool:
+    return bool(claims.weightless) and len(claims.nodes) > 1
 
 
 def audit(
@@ -215,8 +180,9 @@ def audit(
     data: Dataset,
     recipe: Recipe | Learner | None = None,
     *,
-    validation: Validation = None,
+    validation: Dataset | Sequence[Dataset] | None = None,
     tolerance: float | Fraction = TOLERANCE,
+    rounded_to: int | None = None,
     search: int = SEARCH,
     suggest: bool = True,
     engine: Engine = "auto",
@@ -228,8 +194,9 @@ def audit(
     Id3 or rpart printed, or the `Path` of a file. With no recipe, a purity or scikit-learn
     tree is held to its own, and any other is tried against the named recipes.
 
-    `tolerance` is a share of the node's impurity. `search` bounds the search through ties
-    that are out of sight. `suggest` looks for changes of recipe that make a wrong tree right.
+    `tolerance` is a share of the node's impurity. `rounded_to` says that a nested tree's numbers
+    were rounded to so many decimals. `search` bounds the search through ties that are out of
+    sight. `suggest` looks for changes that make a wrong tree right.
 
     >>> report = audit({"windy": {"false": "yes", "true": "no"}}, weather, purity.ID3)
     >>> report.conforms, report.findings[0].expected
@@ -237,17 +204,11 @@ def audit(
     """
     check_data(data)
     learner = None if recipe is None else learner_for(recipe)
-    claims = claims_of(tree, data, None if learner is None else learner.regression)
-    if learner is None and claims.recipe is None and hasattr(tree, "get_params"):
-        learner = learner_of(sklearn_recipe(tree, len(data)))
-    return audit_claims(
-        claims,
-        data,
-        learner,
-        validation=validation,
-        tolerance=tolerance,
-        search=search,
-        suggest=suggest,
-        engine=engine,
-        progress=progress,
+    how = HowToRead(None if learner is None else learner.regression, decimals_given(rounded_to))
+    question = Question(
+        reader_of(tree), data, how, validation, proportion(tolerance, "the tolerance"), engine
     )
+    if question.claims.recipe is None and learner is None and hasattr(tree, "get_params"):
+        learner = learner_of(sklearn_recipe(tree, len(data)))
+    named = None if learner is None else as_told(learner, question.claims)
+    return report_on(question, named, search, suggest, Watch(progress))

@@ -4,7 +4,7 @@ A search that leaves something out gives an `Untried` among its results. The typ
 makes every caller deal with it, so that "not found" cannot be taken for "wrong" by oversight.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
 from typing import TypeVar
 
@@ -17,18 +17,20 @@ class Untried(Enum):
     """Ways of breaking ties that were left out, and why."""
 
     PAST_THE_BOUND = "ties that were not tried might lead here; raise --search"
-    NOT_LISTED = "ties of a kind that the audit does not search might lead here"
+    NOT_LISTED = "ties of a kind that no search covers might lead here; audit the unpruned tree too"
 
 
 class Budget:
-    """Counts work down."""
+    """Counts work down, and reports the part of it that is spent."""
 
-    def __init__(self, left: float) -> None:
-        self.left = left
+    def __init__(self, bound: float, progress: Callable[[float], object] | None = None) -> None:
+        self.bound, self.left, self.progress = bound, bound, progress
 
     def spend(self, amount: float = 1) -> bool:
         """Whether there was enough left."""
         self.left -= amount
+        if self.progress:
+            self.progress(1 - self.left / self.bound if self.left > 0 else 1)
         return self.left >= 0
 
 

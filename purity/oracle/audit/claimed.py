@@ -1,11 +1,18 @@
 """A claimed node with the rows that reach it, and what may be found of it."""
 
+from collections.abc import Sequence
+
 from attrs import frozen
 
+from purity.oracle.audit.matching import Reading
 from purity.oracle.audit.report import SEVERITY, Aspect, Finding, Verdict
+from purity.oracle.audit.rows import as_stated
+from purity.oracle.readers.claims import Claims
 from purity.spec.numbers import Real, exactly
+from purity.spec.plain import PlainRows
 from purity.spec.rows import Rows, Site
 from purity.spec.tally import weight_of
+from purity.spec.tree import Fork
 
 
 @frozen(eq=False)
@@ -45,3 +52,27 @@ def worst(*findings: Finding | None) -> Finding | None:
 def is_fault(finding: Finding | None) -> bool:
     """Whether a finding keeps the tree from conforming."""
     return finding is not None and finding.verdict in ("undecided", "wrong")
+
+
+def claimed_children(
+    claimed: ClaimedNode, claims: Claims, reading: Reading, fork: Fork, sites: Sequence[Site]
+) -> list[ClaimedNode]:
+    """The claimed children, with their rows. Those that match no branch have none."""
+    claim, rows = claims.nodes[claimed.position], claimed.rows
+    matched = dict(zip(reading.children, sites, strict=True))
+    if any(branch not in matched for branch in range(claim.branches)):
+        empty = claimed.site.below(PlainRows(rows.problem, ()), fork.label)
+        matched = dict.fromkeys(range(claim.branches), empty) | matched
+    fractional = claimed.fractional or (
+        bool(reading.split.missing) and fork.fallback == "every branch"
+    )
+    return [
+        ClaimedNode(
+            position,
+            as_stated(matched[branch], claims.nodes[position].rows),
+            (*claimed.path, claim.tests[branch].words),
+            rows,
+            fractional,
+        )
+        for branch, position in enumerate(claims.children[claimed.position])
+    ]

@@ -1,38 +1,92 @@
-"""Judging what a tree states of a node's rows: its label, and any weights."""
+"""Judging what a tree states of a node's rows: its label, and every figure."""
 
+import math
+from collections.abc import Callable, Collection, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
+from typing import cast
 
+from purity.fast.estimate import to_float
 from purity.io.numbers import rounded
+from purity.oracle.audit.branches import branch_fault
 from purity.oracle.audit.claimed import ClaimedNode, worst
 from purity.oracle.audit.report import Finding, Verdict
-from purity.oracle.readers.claims import Claims, Stated
+from purity.oracle.audit.rows import counts
+from purity.oracle.readers.claims import Claim, Claims
+from purity.oracle.readers.printed import Stated
 from purity.show.words import label_words
-from purity.spec.data import Schema
 from purity.spec.grow import label_at
-from purity.spec.impurity import variance
+from purity.spec.impurity import squared_error, variance
 from purity.spec.numbers import Rational
 from purity.spec.prune.accounts import errors
-from purity.spec.tally import Moments, weight_of
-from purity.spec.ties import all_best, exceeds, magnitude
+from purity.spec.rows import Rows
+from purity.spec.tally import Moments, Tally, weight_of
+from purity.spec.ties import all_best, exceeds
 from purity.spec.tree import Leaf
+from purity.spec.walks import Recursion, recurse
+
+_NOISE = Fraction(
+    1, 2**44
+)  # summing doubles loses a few digits of a mean, however small the spread
+
+
+def _matched(columns: Sequence[Collection[int]]) -> bool:
+    """Whether each of some items can have one of its columns to itself."""
+    holders: dict[int, int] = {}
+
+    def place(item: int, tried: set[int]) -> Recursion[bool]:
+        for column in columns[item]:
+            if column not in tried:
+                tried.add(column)
+                if column not in holders or (yield place(holders[column], tried)):
+                    holders[column] = item
+                    return True
+        return False
+
+    return all(recurse(place(item, set())) for item in range(len(columns)))
+
+
+def _in_doubles(tally: Tally, measure: str) -> tuple[list[float], float]:
+    """The classes' shares and the impurity, to a double's precision."""
+    if isinstance(tally, Moments):
+        return [], to_float(variance(tally))
+    weight = weight_of(tally)
+    shares = [to_float(w, weight) for w in tally]
+    return shares, sum(p * (1 - p) if measure == "gini" else -p * math.log2(p) for p in shares if p)
 
 
 class Figures:
-    """The labels and weights of one claimed tree."""
+    """The labels and figures of one claimed tree."""
 
-    def __init__(self, claims: Claims, schema: Schema, tolerance: Rational) -> None:
-        self.claims, self.schema, self.tolerance = claims, schema, tolerance
+    def __init__(self, claims: Claims, root: Rows, tolerance: Rational) -> None:
+        self.claims, self.problem, self.schema, self.tolerance = (
+            claims,
+            root.problem,
+            root.problem.schema,
+            tolerance,
+        )
+        self.root = root.tally
+        self._nodes: dict[int, ClaimedNode] = {}
+        self.present = [k for k, weight in enumerate(root.tally) if weight]
+        self._columns: dict[int, list[set[int]]] = {}  # by node: where each class's share may stand
 
     def of(self, claimed: ClaimedNode) -> Finding | None:
-        """The gravest finding about a node's own figures."""
-        return worst(self.label(claimed), self.weights(claimed))
+        """The gravest finding about what a node states of itself."""
+        claim = self.claims.nodes[claimed.position]
+        if fault := branch_fault(claim, self.problem):
+            words = ", ".join(branch.words for branch in claim.tests[:6])
+            return claimed.finding("wrong", "split", words, "one branch for each value", fault)
+        return worst(self.label(claimed), *self._figures(claimed, claim))
 
     def label(self, claimed: ClaimedNode) -> Finding | None:
         """The label must be a majority class, or the mean. A node with no rows takes its parent's."""
         claim = self.claims.nodes[claimed.position]
-        rows = claimed.rows if claimed.rows.count or claimed.parent is None else claimed.parent
+        is_empty = (
+            not claimed.rows.count or weight_of(claimed.rows.tally) < claimed.rows.margins.weight
+        )
+        rows = claimed.parent if is_empty and claimed.parent else claimed.rows
         if claim.label is None:
-            if claim.tests or not claimed.rows.count:
+            if claim.tests or is_empty:
                 return None
             return claimed.finding(
                 "wrong", "label", "no label", label_words(label_at(claimed.site), self.schema)
@@ -50,56 +104,128 @@ class Figures:
             max(tally), tally[chosen], self.tolerance * sum(tally)
         )
         verdict: Verdict = "tie" if chosen in best else "rounding" if close else "wrong"
-        reason = "" if claimed.rows.count else "a branch with no rows takes its parent's majority"
+        reason = "a branch with no rows takes its parent's majority" * is_empty
         words = label_words(chosen, self.schema), label_words(other, self.schema)
         return claimed.finding(
             verdict, "label", *words, reason, ("weight", tally[chosen], tally[other])
         )
 
     def _mean(self, claimed: ClaimedNode, label: Stated, tally: Moments) -> Finding | None:
-        miss = abs(label.value - tally.mean) - label.slack
-        if miss <= 0:
+        if (miss := label.miss(tally.mean)) <= 0:
             return None
-        # Summing doubles loses a few digits of the mean itself, however small the spread is.
-        noise = abs(tally.mean) * Fraction(1, 2**44)
-        close = self.tolerance and (
-            miss <= noise or miss * miss <= self.tolerance**2 * variance(tally)
+        close = self.tolerance and any(
+            miss * miss
+            <= self.tolerance**2 * variance(sums) + _NOISE**2 * Fraction(sums.squares, sums.weight)
+            for sums in (tally, cast("Moments", self.root))
         )
+        words = rounded(label.value, 17), rounded(tally.mean, 17)
         return claimed.finding(
-            "rounding" if close else "wrong",
-            "label",
-            rounded(label.value, 17),
-            rounded(tally.mean, 17),
-            "a leaf predicts the mean",
+            "rounding" if close else "wrong", "label", *words, "a leaf predicts the mean"
         )
 
-    def weights(self, claimed: ClaimedNode) -> Finding | None:
-        """Any weight, count or error that the tree states must be that of the rows."""
-        claim, tally = self.claims.nodes[claimed.position], claimed.rows.tally
-        checks: list[tuple[str, Stated, Rational]] = []
+    def _figures(self, claimed: ClaimedNode, claim: Claim) -> Iterator[Finding]:
+        """Any weight, count, loss, share or impurity that the tree states must be that of the rows."""
+        rows, tally = claimed.rows, claimed.rows.tally
+
+        def differing(name: str, stated: object, true: object, close: object = False) -> Finding:
+            chose, expected = (
+                f"{name} {rounded(n, 10) if isinstance(n, int | Fraction) else n}"
+                for n in (stated, true)
+            )
+            return claimed.finding("rounding" if close else "wrong", "weight", chose, expected)
+
+        for name, figure, true, scale in self._sums(claim, claimed):
+            if (miss := figure.miss(true)) > 0:
+                yield differing(
+                    name,
+                    figure.value,
+                    true,
+                    miss <= max(self.tolerance, rows.margins.rounding) * scale(),
+                )
+        if claim.rows is not None and claim.rows not in (possible := counts(rows)):
+            yield differing("rows", claim.rows, min(max(claim.rows, possible[0]), possible[-1]))
+        if claim.shares and rows.count and not self._shares_fit(claimed, claim.shares):
+            shares = (
+                [figure.value for figure in claim.shares],
+                [Fraction(w, weight_of(tally)) for w in tally],
+            )
+            yield differing("probabilities", *(" ".join(map(rounded, each)) for each in shares))
+        if (doubles := claim.doubles) and rows.count:
+            true_shares, impurity = _in_doubles(tally, doubles.measure)
+            if not all(
+                abs(p - q) <= 2.0**-40 for p, q in zip(doubles.shares, true_shares, strict=True)
+            ):
+                yield differing("probabilities", doubles.shares, true_shares)
+            if not abs(doubles.impurity - impurity) <= doubles.noise:
+                yield differing("impurity", doubles.impurity, impurity)
+        for name, (stated, actual) in () if claimed.position else self.claims.totals.items():
+            if stated != actual:
+                yield differing(name, stated, actual)
+
+    def _sums(
+        self, claim: Claim, claimed: ClaimedNode
+    ) -> Iterator[tuple[str, Stated, Rational, Callable[[], Rational]]]:
+        """Each stated sum, its true value, and the size of which rounding may take a share."""
+        tally = claimed.rows.tally
+
+        def of_weights() -> Rational:
+            return weight_of(tally) if claimed.fractional else 0
+
+        def of_squares() -> Rational:
+            """As for a mean, the scale is that of the whole target."""
+            root = cast("Moments", self.root)
+            noise = _NOISE / (self.tolerance or 1) * Fraction(root.squares, root.weight)
+            return weight_of(tally) * (
+                max(variance(root), variance(cast("Moments", tally)) if any(tally) else 0) + noise
+            )
+
         if claim.weight:
-            checks.append(("weight", claim.weight, weight_of(tally)))
-        if claim.rows is not None:
-            checks.append(("rows", Stated(claim.rows), claimed.rows.count))
-        if claim.errors and claim.label:
-            checks.append(("errors", claim.errors, errors(Leaf(tally, claim.label.value))))
-        if claim.tally:
-            checks += [
-                ("tally", Stated(stated), true)
-                for stated, true in zip(claim.tally, tally, strict=True)
-            ]
-        for name, figure, true in checks:
-            stated, slack = figure.value, figure.slack
-            if stated != true and (miss := abs(Fraction(stated - true)) - slack) > 0:
-                scale = Fraction(2) ** magnitude(max(abs(Fraction(part)) for part in tally))
-                close = (
-                    claimed.fractional
-                    and miss <= max(self.tolerance, claimed.rows.margins.score) * scale
+            yield "weight", claim.weight, weight_of(tally), of_weights
+        if claim.errors and isinstance(tally, Moments):
+            yield (
+                "deviance",
+                claim.errors,
+                squared_error(tally, tally.mean) if tally.weight else 0,
+                of_squares,
+            )
+        elif claim.errors and claim.label:
+            yield "errors", claim.errors, errors(Leaf(tally, claim.label.value)), of_weights
+        for stated, true in zip(claim.tally, tally, strict=True) if claim.tally else ():
+            yield (
+                "tally",
+                Stated(stated),
+                true,
+                partial(
+                    max,
+                    abs(Fraction(true)) if isinstance(tally, Moments) and claimed.fractional else 0,
+                    of_weights(),
+                ),
+            )
+
+    def _shares_fit(self, claimed: ClaimedNode, shares: Sequence[Stated]) -> bool:
+        """Whether each class has a column that holds its share, and the other columns hold 0."""
+        tally = claimed.rows.tally
+        true = [Fraction(tally[k], weight_of(tally)) for k in self.present]
+        wanted = [*true, *[Fraction(0)] * (len(shares) - len(true))]
+        fits = {p: {c for c, share in enumerate(shares) if share.miss(p) <= 0} for p in set(wanted)}
+        if not _matched(columns := [fits[p] for p in wanted]):
+            return False
+        self._nodes[claimed.position] = claimed
+        so_far = self._columns.get(claimed.position, columns)
+        self._columns[claimed.position] = [a | b for a, b in zip(so_far, columns, strict=False)]
+        return True
+
+    def out_of_order(self) -> Finding | None:
+        """The first node whose shares are not in the order that those before it had."""
+        possible: list[set[int]] | None = None
+        for position, columns in sorted(self._columns.items()):
+            narrower = [a & b for a, b in zip(possible or columns, columns, strict=False)]
+            if len(columns) != len(possible or columns) or (
+                narrower != possible and not _matched(narrower)
+            ):
+                reason = "the classes are not in the order that the nodes before it have"
+                return self._nodes[position].finding(
+                    "wrong", "weight", "its probabilities", "the same, in another order", reason
                 )
-                return claimed.finding(
-                    "rounding" if close else "wrong",
-                    "weight",
-                    f"{name} {rounded(stated, 10)}",
-                    f"{name} {rounded(true, 10)}",
-                )
+            possible = narrower
         return None

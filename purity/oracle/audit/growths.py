@@ -5,15 +5,13 @@ from typing import TypeAlias
 
 from toolz import concat
 
-from purity.oracle.audit.budget import Budget, Untried, settled, sifted
+from purity.oracle.audit.budget import Budget, Untried, sifted
+from purity.oracle.audit.latitude import Latitude
 from purity.oracle.audit.odometer import Choices, every_way
 from purity.oracle.audit.routings import forks_for
 from purity.oracle.audit.rows import fingerprint
-from purity.spec.choose import contest_at
 from purity.spec.grow import branch_out, label_at
 from purity.spec.numbers import Rational
-from purity.spec.parts.choosing import Competitor
-from purity.spec.parts.stops import stop_at
 from purity.spec.prune.accounts import ByRule
 from purity.spec.rows import Rows, Site
 from purity.spec.splits import Split
@@ -52,35 +50,38 @@ def _wordings(split: Split, rows: Rows) -> Iterator[Split]:
 class Growths:
     """The options at each node, worked out once, and the trees that they make."""
 
-    def __init__(
-        self, root: Rows, budget: Budget, allowance: Callable[[Rows], Rational] = lambda _: 0
-    ) -> None:
-        self.root, self.budget, self.allowance = root, budget, allowance
+    def __init__(self, root: Rows, budget: Budget, tolerance: Rational = 0) -> None:
+        self.root, self.budget, self.latitude = (
+            root,
+            budget,
+            Latitude(root.problem.learner, tolerance),
+        )
+        self.start = Site(root)
         self._options: dict[Hashable, list[Option | Untried]] = {}
+        self._by_site: dict[Site, list[Option | Untried]] = {}  # which spares a fingerprint
 
     def options(self, site: Site) -> list[Option | Untried]:
         """Each node that can grow here, the default first."""
-        if stop_at(site):
-            return [(Leaf(site.rows.tally, label_at(site)), ())]
-        if (key := (fingerprint(site.rows), site.depth)) not in self._options:
-            self.budget.spend()
-            self._options[key] = list(self._search(site))
-        return self._options[key]
+        if site not in self._by_site:
+            key = None if self.latitude.surely_stops(site) else (fingerprint(site.rows), site.depth)
+            if key is not None and key not in self._options:
+                self.budget.spend()
+                self._options[key] = list(self._search(site))
+            self._by_site[site] = self._options.get(
+                key, [(Leaf(site.rows.tally, label_at(site)), ())]
+            )
+        return self._by_site[site]
 
     def _search(self, site: Site) -> Iterator[Option | Untried]:
-        for outcome in settled(contest_at(site, self.allowance(site.rows)).outcomes()):
-            if isinstance(outcome, Competitor):
-                splits = _wordings(outcome.candidate.split, site.rows)
-                for fork in concat(
-                    forks_for(split, site, self.budget, ranked=True) for split in splits
+        for split in self.latitude.outcomes(site):
+            if isinstance(split, Split):
+                for fork, _ in concat(
+                    forks_for(s, site, self.budget, self.latitude.tolerance, ranked=True)
+                    for s in _wordings(split, site.rows)
                 ):
                     yield fork if isinstance(fork, Untried) else branch_out(fork, site)
             else:
-                yield (
-                    outcome
-                    if isinstance(outcome, Untried)
-                    else (Leaf(site.rows.tally, label_at(site)), ())
-                )
+                yield split or (Leaf(site.rows.tally, label_at(site)), ())
 
     def trees(self, guide: Guide = unguided, hint: object = None) -> Iterator[Tree | Untried]:
         """The unpruned trees, the default first."""
@@ -97,5 +98,5 @@ class Growths:
             rounded.append(site.rows.rounded)
             return node, list(zip(sites, hints, strict=True))
 
-        nodes = tuple(unfold(expand, (Site(self.root), hint)))
+        nodes = tuple(unfold(expand, (self.start, hint)))
         return Tree(self.root.problem.schema, self.root.problem.learner.base, nodes, any(rounded))

@@ -1,46 +1,26 @@
 """Judging one node by the rows that reach it: its split, or its stopping."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import TypeVar, cast
 
 from attrs import evolve
 from toolz import concat
 
-from purity.api.engine import rows_under
 from purity.oracle.audit.budget import settled
 from purity.oracle.audit.claimed import ClaimedNode
 from purity.oracle.audit.figures import Figures
+from purity.oracle.audit.latitude import Latitude
 from purity.oracle.audit.matching import MismatchError, Reading, literal_readings, rounded_readings
 from purity.oracle.audit.report import Finding, Verdict
 from purity.oracle.readers.claims import Claim, Claims
 from purity.show.words import STOPS, gain_words, label_words, score_words, split_words
 from purity.spec.choose import EVERY_TIE, Contest, TooManyTies, contest_at
-from purity.spec.learner import Learner
-from purity.spec.numbers import Exact, Rational, exact
+from purity.spec.numbers import Rational
 from purity.spec.parts.choosing import Competitor, by_gain_ratio
 from purity.spec.parts.custom import CustomGain
-from purity.spec.parts.stops import MinImpurity, MinSize, stop_at
-from purity.spec.parts.tests import MinLeaf, by_weight
+from purity.spec.parts.stops import stop_at
 from purity.spec.rows import Candidate, Candidates, PlainCandidate, Rows
 from purity.spec.splits import Split
-
-T = TypeVar("T")
-
-
-def _with_limits_moved(learner: Learner, factor: Rational, fractional: bool) -> Learner:
-    """The learner with each limit that floating point can miss multiplied by a factor."""
-
-    def moved(part: T) -> T:
-        weighs = isinstance(part, MinSize | MinLeaf) and part.size is by_weight and fractional
-        if isinstance(part, MinImpurity | MinSize | MinLeaf) and (
-            weighs or isinstance(part, MinImpurity)
-        ):
-            return cast("T", evolve(part, minimum=part.minimum * factor))
-        return part
-
-    search = evolve(learner.search, admissible=moved(learner.search.admissible))
-    return evolve(learner, stops=tuple(map(moved, learner.stops)), search=search)
 
 
 def _competitor_for(split: Split, contest: Contest) -> Competitor | None:
@@ -74,28 +54,13 @@ class Judge:
     def __init__(self, claims: Claims, root: Rows, tolerance: Rational) -> None:
         self.claims, self.tolerance = claims, tolerance
         self.learner, self.schema = root.problem.learner, root.problem.schema
-        self.figures = Figures(claims, self.schema, tolerance)
+        self.figures, self.latitude = (
+            Figures(claims, root, tolerance),
+            Latitude(self.learner, tolerance),
+        )
 
-    def allowance(self, rows: Rows) -> Rational:
-        """How far off a score may be and count as rounding: a share of the node's impurity."""
-        if not self.tolerance:
-            return 0
-        scale = self.learner.impurity(rows.tally)
-        if isinstance(self.learner.search.gain, CustomGain):  # which may be on a greater scale
-            candidates = concat(among.kept for among in rows.candidates(rows.problem.attributes))
-            gains = [candidate.gain for candidate in candidates]
-            scale = max([scale, *gains, *(-gain for gain in gains)])
-        return self.tolerance * (exact(float(scale)) if isinstance(scale, Exact) else scale)
-
-    def lenient_contests(self, claimed: ClaimedNode) -> Iterator[Contest | None]:
-        """The node as floating point might see it; None if it might not search at all."""
-        if not self.tolerance:
-            return
-        factors = 1 - self.tolerance, 1 + self.tolerance
-        moved = (_with_limits_moved(self.learner, factor, claimed.fractional) for factor in factors)
-        others = (rows_under(claimed.rows, learner) for learner in moved if learner != self.learner)
-        for site in (evolve(claimed.site, rows=rows) for rows in chain([claimed.rows], others)):
-            yield None if stop_at(site) else contest_at(site, self.allowance(site.rows))
+    def _lenient_contests(self, claimed: ClaimedNode) -> Iterable[Contest | None]:
+        return self.latitude.contests(claimed.site) if self.tolerance else ()
 
     def test_words(self, claim: Claim) -> str:
         """A claimed test in few words."""
@@ -122,7 +87,7 @@ class Judge:
             literal = literal_readings(rows, claim) if rows.count else []
         except MismatchError as error:
             mismatch = str(error)
-        for reading in chain(literal, rounded_readings(rows, claim, self.claims.printing)):
+        for reading in chain(literal, rounded_readings(rows, claim)):
             try:
                 conforms, finding = self._admit(claimed, reading, contest)
             except TooManyTies as error:
@@ -146,21 +111,11 @@ class Judge:
     def _admit(
         self, claimed: ClaimedNode, reading: Reading, contest: Contest | None
     ) -> tuple[bool, Finding | None]:
-        if reading.guessed and not self.tolerance:
-            return False, None
         own = _competitor_for(reading.split, contest) if contest else None
         if contest and own and contest.may_split(own):
-            if reading.guessed:
-                words = (
-                    self.test_words(self.claims.nodes[claimed.position]),
-                    split_words(reading.split, self.schema),
-                )
-                return True, claimed.finding(
-                    "rounding", "split", *words, "the threshold was rounded"
-                )
             rival = self._tied_rival(own, reading.split, contest)
             return True, None if rival is None else self._against(claimed, "tie", own, rival)
-        for lenient in filter(None, self.lenient_contests(claimed)):
+        for lenient in filter(None, self._lenient_contests(claimed)):
             if (near := _competitor_for(reading.split, lenient)) and lenient.may_split(near):
                 return True, self._against(
                     claimed, "rounding", near, contest.preferred if contest else None
@@ -237,7 +192,7 @@ class Judge:
                 best = _first_winner(contest)
                 return None if best is None else self._against(claimed, "tie", None, best)
             if any(
-                lenient is None or lenient.may_stop() for lenient in self.lenient_contests(claimed)
+                lenient is None or lenient.may_stop() for lenient in self._lenient_contests(claimed)
             ):
                 return self._against(claimed, "rounding", None, contest.preferred)
         except TooManyTies as error:

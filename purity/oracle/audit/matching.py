@@ -1,21 +1,20 @@
 """What split another program's test makes at a node. Only the partition of the rows matters."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import groupby as runs
 
-from attrs import evolve, frozen
+from attrs import frozen
 from toolz import groupby
 
 from purity.io.numbers import text_of, written
 from purity.oracle.audit.rows import count_up_to
-from purity.oracle.readers.claims import Claim, Printing
+from purity.oracle.readers.claims import Claim
 from purity.peers.scikit_learn import BetterSide
-from purity.spec.numbers import Rational, midpoint
+from purity.spec.numbers import Rational
 from purity.spec.parts.tests import Subsets, multiway
 from purity.spec.rows import Rows
 from purity.spec.splits import Part, Split, together, with_missing
-from purity.spec.tree import Known, Multiway, OneLevel, Subset, Test, branch_of
+from purity.spec.tree import Fork, Known, Multiway, OneLevel, Subset, Test, Threshold, branch_of
 
 
 @frozen
@@ -24,7 +23,6 @@ class Reading:
 
     split: Split
     children: tuple[int | None, ...]
-    guessed: bool = False  # it takes the threshold to have been rounded by printing
 
 
 class MismatchError(Exception):
@@ -131,46 +129,59 @@ def literal_readings(rows: Rows, claim: Claim) -> list[Reading]:
     return _with_sides(rows, claim, *_grouping(rows, attribute, groupby(owner.__getitem__, owner)))
 
 
-def partial_readings(rows: Rows, claim: Claim, test: Subset) -> Iterator[Reading]:
-    """The claim as this test, which leaves out some levels here, as a raised test can."""
-    taken = {
-        (branch_of(test, value), tuple(v for v, b in enumerate(claim.tests) if b.holds(value)))
-        for value in rows.values(test.attribute)
-    }
-    for left, right in ((0, 1), (1, 0)):
-        if claim.branches == 2 and taken == {(0, (left,)), (1, (right,)), (None, ())}:
-            yield Reading(rows.measure(test), (left, right))
-
-
-def rounded_readings(rows: Rows, claim: Claim, printing: Printing) -> Iterator[Reading]:
+def rounded_readings(rows: Rows, claim: Claim) -> Iterator[Reading]:
     """The cuts whose thresholds would have been printed as this one, but lie in another gap."""
     attribute, cut, cuts = claim.attribute, claim.cut, rows.problem.learner.search.numeric
-    assert attribute is not None
-    if cut is None or rows.problem.schema.attributes[attribute].kind != "numeric":
+    tolerance = (
+        rows.problem.learner.tolerance
+    )  # J48 takes a value this far past its threshold as on it
+    if attribute is None or cut is None or not (reach := cut.slack + tolerance):
         return
-    values, bound, slack, low = (
-        rows.values(attribute),
-        cut.bound,
-        printing.slack(cut.bound),
-        cut.low,
+    if rows.problem.schema.attributes[attribute].kind != "numeric":
+        return
+    values = rows.values(attribute)
+    first, last = (
+        count_up_to(values, cut.bound - reach, strict=True),
+        count_up_to(values, cut.bound + reach, strict=False),
     )
-    literal = count_up_to(values, bound, strict=cut.strict)
-    if (
-        printing.guessed
-        and 0 < literal < len(values)
-        and midpoint(values[literal - 1], values[literal]) == bound
-    ):
-        slack = 0  # a midpoint of two neighbours means just that
-    reach = slack + rows.problem.learner.tolerance
-    for end in range(
-        max(1, bisect_left(values, bound - reach)),
-        min(len(values) - 1, bisect_right(values, bound + reach)) + 1,
-    ):
+    literal = count_up_to(values, cut.bound, strict=cut.strict)
+    for end in range(max(1, first), min(len(values) - 1, last) + 1):
         if end != literal and cuts.apart(values[end - 1], values[end]):
             test = cuts.threshold(rows.problem, attribute, values[end - 1], values[end])
-            if -slack <= test.cut - bound <= slack:
-                guessed = printing.guessed and test.cut != bound
-                yield from (
-                    evolve(r, guessed=guessed)
-                    for r in _with_sides(rows, claim, test, (low, 1 - low))
-                )
+            if -cut.slack <= test.cut - cut.bound <= cut.slack:
+                yield from _with_sides(rows, claim, test, (cut.low, 1 - cut.low))
+
+
+def as_fork(rows: Rows, claim: Claim, fork: Fork) -> Reading | None:
+    """The claim as this fork, if it parts these rows alike. They need not be the rows that grew it."""
+    test, cut = fork.test, claim.cut
+    if claim.attribute != test.attribute:
+        return None
+    values = rows.values(test.attribute)
+    owner: dict[int | None, tuple[int, ...]]  # the claimed branches that take each branch's values
+    if isinstance(test, Threshold) and cut:
+        below = count_up_to(values, test.cut + test.tolerance, strict=test.strict)
+        printed = (cut.slack or test.tolerance) and -cut.slack <= test.cut - cut.bound <= cut.slack
+        if not printed and below != count_up_to(values, cut.bound, strict=cut.strict):
+            return None
+        owner = {0: (cut.low,), 1: (1 - cut.low,)}
+    else:
+        pairs = {
+            (branch_of(test, x), tuple(v for v, b in enumerate(claim.tests) if b.holds(x)))
+            for x in values
+        }
+        if len(owner := dict(pairs)) < len(pairs) or owner.pop(None, ()):
+            return None
+        if isinstance(test, Known) and claim.branches == 2 and owner.get(0) in ((0,), (1,)):
+            owner[1] = (1 - owner[0][0],)
+    if any(len(taken) != 1 for taken in owner.values()) or len(set(owner.values())) < len(owner):
+        return None
+    children, split = (
+        tuple(owner[v][0] if v in owner else None for v in range(fork.branches)),
+        rows.measure(test),
+    )
+    side = children[fork.fallback] if isinstance(fork.fallback, int) else None
+    takes_sides = split.missing and isinstance(rows.problem.learner.missing, BetterSide)
+    return (
+        None if takes_sides and claim.missing_side not in (None, side) else Reading(split, children)
+    )

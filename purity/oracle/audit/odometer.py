@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from purity.oracle.audit.budget import Budget, Untried, sifted
-from purity.spec.tree import Tree
 
 T = TypeVar("T")
 
@@ -23,18 +22,18 @@ class Choices:
         return options[self.script[turn] if turn < len(self.script) else 0]
 
 
-def every_way(run: Callable[[Choices], Tree], budget: Budget) -> Iterator[Tree | Untried]:
-    """The tree of each run, like an odometer: the last choice turns fastest."""
+def every_way(run: Callable[[Choices], T], budget: Budget) -> Iterator[T | Untried]:
+    """The result of each run, like an odometer: the last choice turns fastest."""
     script: list[int] = []
     while True:
-        yield (tree := run(choices := Choices(script)))
+        yield run(choices := Choices(script))
         yield from choices.untried
         script += [0] * (len(choices.widths) - len(script))
         while script and script[-1] + 1 == choices.widths[len(script) - 1]:
             script.pop()
         if not script:
             return
-        if not budget.spend(max(len(tree.nodes), len(choices.widths)) / 4):
+        if not budget.spend(len(choices.widths) / 4):
             yield Untried.PAST_THE_BOUND
             return
         script[-1] += 1

@@ -1,8 +1,14 @@
 """What an audit makes of a tree's own account of how it was made: it replays that, or declines."""
 
-from purity.compiler import learner_of
+from collections.abc import Collection
+
+from attrs import asdict
+
+from purity.compiler import learner_of, revised
 from purity.io.table import notify
 from purity.oracle.readers.claims import Claims
+from purity.recipes import RECIPES
+from purity.show.methods import nearest_recipe
 from purity.spec.errors import PurityError
 from purity.spec.history import Custom, Sampled
 from purity.spec.learner import Learner
@@ -43,3 +49,26 @@ def learner_to_judge_by(claims: Claims, named: Learner | None) -> Learner | None
     if custom.parts:
         notify(f"{_grown_by(custom)}, but is judged without that learner")
     return named
+
+
+def as_told(named: Learner, claims: Claims, fixed: Collection[str] = ()) -> Learner:
+    """The named learner, with the options that the printout states where it has just the program's default.
+
+    Choices that the user `fixed` stand.
+    """
+    if not claims.told or claims.recipe is None:
+        return named
+    program = nearest_recipe(claims.recipe)[0]
+    if nearest_recipe(named.base)[0] != program:
+        return named
+    usual, own = (asdict(recipe, recurse=False) for recipe in (RECIPES[program], named.base))
+    open_choices = {
+        name: value
+        for name, value in claims.told.items()
+        if own[name] == usual[name] and name not in fixed
+    }
+    for name in (
+        name for name in claims.told if name not in open_choices and own[name] != claims.told[name]
+    ):
+        notify(f"the printout states another {name} than the recipe, and is judged by the recipe's")
+    return revised(named, **open_choices)

@@ -9,22 +9,22 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice
 from operator import add
 
-from attrs import evolve, frozen
+from attrs import frozen
 
-from purity.oracle.audit.budget import Budget, Untried, settled
+from purity.oracle.audit.budget import Budget, Untried
 from purity.oracle.audit.judge import Judge
 from purity.oracle.audit.results import Accounts
 from purity.oracle.audit.routings import forks_for
 from purity.oracle.audit.rows import fingerprint
-from purity.spec.choose import Contest, contest_at
-from purity.spec.grow import branch_out, label_at
+from purity.spec.grow import branch_out, decide, label_at
 from purity.spec.parts.choosing import Competitor
 from purity.spec.parts.custom import CustomStop
 from purity.spec.parts.stops import MaxDepth, stop_at
-from purity.spec.prune.accounts import Account, ByRule, Decision, Rule, decision, stayed
-from purity.spec.prune.cost_complexity import CostComplexity
+from purity.spec.prune.accounts import ByRule, stayed
+from purity.spec.prune.pruner import Pruner
 from purity.spec.rows import Rows, Site
-from purity.spec.tree import Fork, Leaf, Node
+from purity.spec.splits import Split
+from purity.spec.tree import Fork, Leaf
 from purity.spec.walks import Recursion
 
 
@@ -43,11 +43,11 @@ def added(a: Accounts, b: Accounts) -> Accounts:
 
 
 class Prunings:
-    """The learner's pruning, if all of it needs only tallies. `replay` checks any other."""
+    """Some pruning methods, if all of them need only tallies. `replay` checks any other."""
 
-    def __init__(self, judge: Judge, root: Rows, budget: Budget) -> None:
-        self.judge, self.budget = judge, budget
-        whole, pruners = Leaf(root.tally, label_at(Site(root))), judge.learner.prune
+    def __init__(self, judge: Judge, root: Rows, budget: Budget, pruners: Sequence[Pruner]) -> None:
+        self.latitude, self.budget = judge.latitude, budget
+        whole = Leaf(root.tally, label_at(Site(root)))
         by_rule = [pruner for pruner in pruners if isinstance(pruner, ByRule)]
         self.complete = len(by_rule) == len(pruners)
         self._methods = by_rule if self.complete else []
@@ -73,54 +73,62 @@ class Prunings:
         return accounts
 
     def outcomes(self, fork: Fork, below: Accounts, rows: Rows, lenient: bool) -> list[Settled]:
-        """What pruning does and, if `lenient`, what else rounding could make it do."""
-        exact = self._settle(fork, below, rows.rounded, 0)
-        nudges = (-1, 1) if lenient and self.judge.tolerance else ()
-        nudged = (self._settle(fork, below, rows.rounded, nudge) for nudge in nudges)
-        return [exact, *(other for other in nudged if other.replaced != exact.replaced)]
+        """What pruning does and, if `lenient`, what else rounding could make it do.
 
-    def _settle(self, node: Node, below: Accounts, rounded: bool, nudge: int) -> Settled:
-        """Apply the rules in turn. To a later one, what an earlier one replaced is a leaf."""
-        replaced, reported = False, []
-        rules = self._rounded_rules if rounded else self.rules
+        The rules apply in turn. To a later one, what an earlier one replaced is a leaf.
+        """
+        found = [Settled(False, ())]
+        rules = self._rounded_rules if rows.rounded else self.rules
         for method, rule, account in zip(self._methods, rules, below, strict=True):
-            # Floating point cannot tip a rule whose numbers are all whole.
-            whole = isinstance(account.cost, int) and not (
-                isinstance(method, CostComplexity) and method.alpha
+            options = (
+                self.latitude.replacings(method, rule, fork, account)
+                if lenient
+                else [rule.replaces(fork, account)]
             )
-            found = (
-                decision(rule, node, None)
-                if replaced
-                else self._decide(rule, node, account, 0 if whole else nudge)
-            )
-            replaced |= found.replaced
-            reported.append(found.reported)
-        return Settled(replaced, tuple(reported), bool(nudge))
+            found = [
+                Settled(
+                    way.replaced or replaced,
+                    (
+                        *way.accounts,
+                        rule.as_leaf(fork)
+                        if way.replaced or (replaced and rule.bottom_up)
+                        else account,
+                    ),
+                    way.rounded or bool(nudged),
+                )
+                for way in found
+                for nudged, replaced in enumerate([False] if way.replaced else options)
+            ]
+        return found
 
-    def _decide(self, rule: Rule, node: Node, below: Account, nudge: int) -> Decision:
-        if not nudge:
-            return decision(rule, node, below)
-        moved = evolve(
-            below, cost=below.cost + rule.as_leaf(node).cost * (nudge * self.judge.tolerance)
-        )
-        gone = rule.replaces(node, moved)
-        return Decision(below, gone, rule.as_leaf(node) if gone and rule.bottom_up else below)
+    def nodes(self, site: Site, thorough: bool) -> Iterator[Fork | Untried | None]:
+        """The fork that grows here, or None for a leaf; and if `thorough`, all else that may."""
+        if thorough:
+            splits = self.latitude.outcomes(site)
+        else:
+            splits = iter(
+                [first.candidate.split if isinstance(first := decide(site), Competitor) else None]
+            )
+        for split in splits:
+            if isinstance(split, Split):
+                yield from (
+                    f for f, _ in forks_for(split, site, self.budget, self.latitude.tolerance)
+                )
+            else:
+                yield split
 
     def grown(self, site: Site, thorough: bool) -> Recursion[set[Settled | Untried]]:
         """What pruning makes of the subtree that grows here: by default, or under every tie."""
         rows, stopped = site.rows, Settled(True, self.as_leaf(site))
-        if stop_at(site):
+        if self.latitude.surely_stops(site) if thorough else stop_at(site):
             return {stopped}
         key = (fingerprint(rows), self._sees_depth and site.depth) if thorough else None
         if key in self._searched:
             return self._searched[key]
         if thorough and not self.budget.spend():
             return {Untried.PAST_THE_BOUND}
-        contest = (
-            contest_at(site, self.judge.allowance(rows)) if thorough else contest_at(site, ties=1)
-        )
         found, seen = set[Settled | Untried](), set[Hashable]()
-        for node in islice(self._nodes(contest), None if thorough else 1):
+        for node in islice(self.nodes(site, thorough), None if thorough else 1):
             if not isinstance(node, Fork):
                 found.add(node or stopped)
                 continue
@@ -140,14 +148,6 @@ class Prunings:
         if thorough:
             self._searched[key] = found
         return found
-
-    def _nodes(self, contest: Contest) -> Iterator[Fork | Untried | None]:
-        """Each fork that may grow, and None if a leaf may."""
-        for outcome in settled(contest.outcomes()):
-            if isinstance(outcome, Competitor):
-                yield from forks_for(outcome.candidate.split, contest.site, self.budget)
-            else:
-                yield outcome if isinstance(outcome, Untried) else None
 
     def _split(
         self, fork: Fork, rows: Rows, sites: Sequence[Site], thorough: bool

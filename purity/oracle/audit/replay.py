@@ -4,10 +4,9 @@ Whole trees are grown, each under one way of breaking ties, and pruned by the re
 until one is the claimed tree. The recipe's own preference goes first.
 """
 
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import partial, reduce
 from itertools import islice, permutations
 from math import factorial
 
@@ -16,47 +15,56 @@ from toolz import concat, unique
 
 from purity.api.fitting import finished, pruned_by
 from purity.oracle.audit.budget import Budget, Untried, sifted
-from purity.oracle.audit.claimed import ClaimedNode, is_fault, worst
+from purity.oracle.audit.claimed import ClaimedNode, claimed_children, is_fault
+from purity.oracle.audit.comparing import compared, first_fault
 from purity.oracle.audit.growths import Growths, Option, unguided
 from purity.oracle.audit.judge import Judge
-from purity.oracle.audit.matching import (
-    MismatchError,
-    Reading,
-    literal_readings,
-    partial_readings,
-    rounded_readings,
-)
+from purity.oracle.audit.matching import MismatchError, as_fork, literal_readings
 from purity.oracle.audit.odometer import Choices, every_way
-from purity.oracle.audit.report import Finding
+from purity.oracle.audit.raisings import Found, Raisings, picking
 from purity.oracle.audit.results import Result, Trail, unless_untried
-from purity.oracle.audit.rows import unplaced
-from purity.oracle.audit.walk import claimed_children
-from purity.peers.rpart import CautiousSurrogates
-from purity.show.words import test_words
+from purity.oracle.audit.rows import count_up_to, unplaced
+from purity.oracle.readers.claims import Claim
 from purity.spec.grow import branch_out, steps
+from purity.spec.numbers import Rational
 from purity.spec.parts.custom import CustomPruner
 from purity.spec.parts.labels import Majority
 from purity.spec.parts.missing import Fractional
+from purity.spec.parts.tests import Subsets
+from purity.spec.prune.accounts import ByRule, prune_by
 from purity.spec.prune.pruner import Evidence, Pruner
-from purity.spec.prune.raising import Raising, Weighing
+from purity.spec.prune.raising import Raising
 from purity.spec.prune.validation import ByValidation, occasions
 from purity.spec.rows import Example, Rows, Site
-from purity.spec.tally import weight_of
-from purity.spec.ties import all_best
-from purity.spec.tree import Fork, Subset, Threshold, Tree, branch_of
-from purity.spec.walks import Recursion, recurse, unfold
+from purity.spec.tree import Fork, Known, Node, Tree, branch_of, cut_back
+from purity.spec.walks import recurse, unfold
 
 _ORDERED_CLASSES = 4  # every order of so many classes is tried
-_NEAREST = 8  # candidates to try for a wrong tree, to find the one that explains most
-
-
-def _effect(weighing: Weighing) -> int | str:
-    return weighing.largest.origin if weighing.action == "raise" else weighing.action
+_NEAREST = 4  # candidates to try for a wrong tree, to find the one that explains most
 
 
 def _tied_labels(tree: Tree) -> int:
     tallies = [node.tally for node in tree.nodes if any(node.tally) and tree.schema.classes]
     return sum(tally.count(max(tally)) > 1 for tally in tallies)
+
+
+def _may_be_moved(claim: Claim, rows: Rows) -> bool:
+    """Whether printing may have moved the threshold across one of these rows."""
+    if (
+        claim.attribute is None
+        or (cut := claim.cut) is None
+        or not (reach := cut.slack + rows.problem.learner.tolerance)
+    ):
+        return False
+    values = rows.values(claim.attribute)
+    near = values[
+        count_up_to(values, cut.bound - reach, strict=True) : count_up_to(
+            values, cut.bound + reach, strict=False
+        )
+    ]
+    # J48's threshold is a training value, and takes in what lies within its tolerance above.
+    takes_it_in = cut.slack < rows.problem.learner.tolerance and not cut.strict
+    return any(value != cut.bound or not takes_it_in for value in near)
 
 
 class Replay:
@@ -77,131 +85,33 @@ class Replay:
         )
         self.raises = any(isinstance(pruner, Raising) for pruner in self.learner.prune)
         self.fractional = isinstance(self.learner.missing, Fractional)
-        validation = list(concat(held_out))
-        self.growths = Growths(self.root, budget, judge.allowance)
+        self.growths = Growths(self.root, budget, judge.tolerance)
         self._held_out = [  # each attribute's cells that a test might not place
-            {row.cells[a] for row in validation if attribute.levels or row.cells[a] is None}
+            {row.cells[a] for row in concat(held_out) if attribute.levels or row.cells[a] is None}
             for a, attribute in enumerate(judge.schema.attributes)
         ]
-
-    def reading(self, position: int, rows: Rows, fork: Fork) -> Reading | None:
-        """The claimed test, with its branches in the fork's order, if it parts these rows as the fork does."""
-        claim = self.claims.nodes[position]
-        if claim.attribute != fork.test.attribute:
-            return None
-        literal: list[Reading] = []
-        with suppress(MismatchError):
-            literal = literal_readings(rows, claim)
-        if not literal and isinstance(fork.test, Subset):
-            return next(partial_readings(rows, claim, fork.test), None)
-        values = rows.values(fork.test.attribute)
-        for reading in [*literal, *rounded_readings(rows, claim, self.claims.printing)]:
-            split, edges = reading.split, values
-            if isinstance(
-                split.test, Threshold
-            ):  # two cuts that agree on either side of one agree everywhere
-                at = bisect_left(values, 1, key=lambda value: branch_of(split.test, value) or 0)
-                edges = values[at - 1 : at + 1]
-            pairs = {(branch_of(fork.test, value), branch_of(split.test, value)) for value in edges}
-            if split.missing_side is not None and isinstance(fork.fallback, int):
-                pairs.add((fork.fallback, split.missing_side))
-            mapping = {
-                own: reading.children[other]
-                for own, other in pairs
-                if own is not None and other is not None
-            }
-            if len(mapping) == len(pairs) == len(set(mapping.values())):
-                return evolve(reading, children=tuple(map(mapping.get, range(fork.branches))))
-        return None
-
-    def compare(self, tree: Tree, in_full: bool) -> Iterator[Finding | None]:
-        """Each claimed node against the tree's, in preorder. `in_full` also looks for ties."""
-        judge = self.judge
-
-        def expand(
-            at: tuple[ClaimedNode, int | None],
-        ) -> tuple[Finding | None, list[tuple[ClaimedNode, int | None]]]:
-            claimed, position = at
-            claim, node = (
-                self.claims.nodes[claimed.position],
-                None if position is None else tree.nodes[position],
-            )
-            own = judge.figures.of(claimed)
-            if position is None or not isinstance(node, Fork):
-                reason = "growth stops here, or pruning replaces the subtree"
-                return (
-                    claimed.finding("wrong", "pruning", judge.test_words(claim), "a leaf", reason)
-                    if claim.tests
-                    else own
-                ), []
-            expected = test_words(node.test, tree.schema)
-            if not claim.tests:
-                return claimed.finding(
-                    "wrong",
-                    "pruning",
-                    judge.leaf_words(claim),
-                    expected,
-                    "pruning keeps a subtree here",
-                ), []
-            reading = self.reading(claimed.position, claimed.rows, node)
-            judged = next(judge.readings(claimed))[1] if in_full else None
-            if reading is None:
-                reason = "pruning raises another branch to here"
-                return (
-                    judged
-                    if is_fault(judged)
-                    else claimed.finding(
-                        "wrong", "pruning", judge.test_words(claim), expected, reason
-                    )
-                ), []
-            children = dict(zip(reading.children, tree.children[position], strict=True))
-            below = claimed_children(
-                claimed,
-                judge,
-                reading,
-                node,
-                branch_out(self._in_training(node, claimed.rows), claimed.site)[1],
-            )
-            return worst(own, None if is_fault(judged) else judged), [
-                (child, children.get(v)) for v, child in enumerate(below)
-            ]
-
-        return unfold(expand, (self.start, 0))
-
-    def _in_training(self, fork: Fork, rows: Rows) -> Fork:
-        if self.raises or not isinstance(routing := self.learner.missing, CautiousSurrogates):
-            return fork
-        return evolve(
-            fork, fallback=routing.fallbacks(rows.measure(fork.test), rows.margins.weight)[0]
-        )
 
     def guide(
         self, position: object, site: Site, options: Sequence[Option]
     ) -> list[tuple[Option, Sequence[object]]]:
         """The options that match the claimed node; and after them, if raising could hide one, the rest."""
-        if not isinstance(position, int) or not self.claims.nodes[position].tests:
+        if not isinstance(position, int) or not (claim := self.claims.nodes[position]).tests:
             return unguided(None, site, options)
         matching: list[tuple[Option, Sequence[object]]] = []
         others: list[tuple[Option, Sequence[object]]] = []
         for node, sites in options:
-            if isinstance(node, Fork) and (reading := self.reading(position, site.rows, node)):
+            if isinstance(node, Fork) and (reading := as_fork(site.rows, claim, node)):
+                below = self.claims.children[position]
                 matching.append(
-                    (
-                        (node, sites),
-                        [
-                            None if v is None else self.claims.children[position][v]
-                            for v in reading.children
-                        ],
-                    )
+                    ((node, sites), [None if v is None else below[v] for v in reading.children])
                 )
             else:
                 others.append(((node, sites), [position if self.raises else None] * len(sites)))
         return matching + others if self.raises or not matching else matching
 
     def candidates(self) -> Iterator[Tree | Untried]:
-        """Pruned trees. Held-out accuracy also depends on which class wins a tie."""
+        """The pruned tree under every way of breaking ties. Held-out accuracy also depends on tied classes."""
         pruners, validates = self.learner.prune, occasions(self.learner.prune)
-        yield finished(self.root, steps(self.root), self.evidence.held_out)
         orders = islice(permutations(self.judge.schema.classes), factorial(_ORDERED_CLASSES))
         variants = [
             [
@@ -225,15 +135,33 @@ class Replay:
                 yield from every_way(partial(self._pruned, tree, variant), self.budget)
 
     def _pruned(self, tree: Tree, pruners: Sequence[Pruner], choices: Choices) -> Tree:
-        """The tree pruned, under one way of breaking ties for the largest branch."""
-        for pruner in pruners:
-            if isinstance(pruner, Raising):
-                tree = pruner.weigh(
-                    tree, self.root, lambda tied: choices.choose(unique(tied, key=_effect))
-                )[0]
-            else:
-                tree = pruned_by(pruner, tree, self.evidence)
-        return tree
+        """The tree pruned, under one way of settling what ties and rounding leave open."""
+        return reduce(partial(self._after, choices), pruners, tree)
+
+    def _after(self, choices: Choices, tree: Tree, pruner: Pruner) -> Tree:
+        latitude = self.judge.latitude
+        if isinstance(pruner, Raising):
+            return pruner.weigh(tree, self.root, picking(pruner, latitude, choices))[0]
+        if isinstance(pruner, ByRule):
+            replacings = partial(
+                latitude.replacings, pruner, rule := pruner.rule(tree.nodes[0], tree.rounded)
+            )
+            return prune_by(
+                evolve(rule, replaces=lambda *at: choices.choose(replacings(*at))), tree
+            )
+        if not isinstance(pruner, ByValidation):
+            return pruned_by(pruner, tree, self.evidence)
+        held_out = self.evidence.held_out[pruner.occasion]
+        counted = bool(tree.schema.classes) and all(row.weight.denominator == 1 for row in held_out)
+
+        def wins(as_leaf: Rational, as_fork: Rational) -> bool:
+            losses = [as_fork] if counted else latitude.nudged(as_fork, as_leaf)
+            return choices.choose(unique(pruner.leaf_wins(as_leaf, loss) for loss in losses))
+
+        return cut_back(
+            tree,
+            {trial.position for trial in pruner.trials(tree, held_out, wins) if trial.replaced},
+        )
 
     def _ties_matter(self, tree: Tree) -> bool:
         """Whether ties that are not enumerated could change accuracy on the held-out rows."""
@@ -257,78 +185,74 @@ class Replay:
             and any(unplaced(self.root, n.test) for n in tree.nodes[1:] if isinstance(n, Fork))
         )
 
-    def embeds(self, claimed: ClaimedNode, site: Site, direct: bool) -> Recursion[bool]:
-        """Whether the claimed tests may have been grown at or below the site, as raising requires.
+    def _goes_bottom_up(self) -> bool:
+        """Whether `Raisings` covers this learner: it sends no row by a surrogate or a side."""
+        *earlier, last = self.learner.prune
+        if not isinstance(last, Raising) or not all(
+            isinstance(pruner, ByRule) for pruner in earlier
+        ):
+            return False
+        tests = (Known(a) for a in self.root.problem.attributes)
+        by_subsets = isinstance(self.learner.search.categorical, Subsets)
+        return self.fractional or not (
+            by_subsets or any(self.root.measure(test).missing for test in tests)
+        )
 
-        `direct` says that nothing above was raised; then only a largest branch can come up.
-        """
-        if not self.claims.nodes[claimed.position].tests:
-            return True
-        options, untried = sifted(self.growths.options(site))
-        if untried:
-            return True
-        for node, sites in options:
-            if not isinstance(node, Fork):
-                continue
-            if not self.budget.spend(0.5):
-                return True
-            if reading := self.reading(claimed.position, claimed.rows, node):
-                grown = dict(zip(reading.children, sites, strict=True))
-                for v, child in enumerate(
-                    claimed_children(
-                        claimed, self.judge, reading, node, branch_out(node, claimed.site)[1]
-                    )
-                ):
-                    if not (yield self.embeds(child, grown.get(v, child.site), direct)):
-                        break
-                else:
-                    return True
-            largest = all_best(
-                sites, lambda child: weight_of(child.rows.tally), site.rows.margins.weight
-            )
-            for child_site in largest if direct else sites:
-                if (yield self.embeds(claimed, child_site, direct=False)):
-                    return True
-        return False
-
-    def run(self) -> Result:
-        """The claimed tree's findings against the first candidate that it matches, or the nearest."""
-        nearest, furthest, impossible, tried, left_out = None, -1, False, 0, list[Untried]()
-        for tree in self.candidates():
-            if isinstance(tree, Untried):
-                left_out.append(tree)
-                continue
-            fault = next((f for f in self.compare(tree, in_full=False) if f and is_fault(f)), None)
-            if fault is None:
-                return Result({(): Trail.of(list(self.compare(tree, in_full=True)))})
-            if fault.node > furthest:
-                nearest, furthest = tree, fault.node
-            if self.raises and self.fractional and not tried:
-                impossible = self._mislabelled() or not recurse(
-                    self.embeds(self.start, self.start.site, direct=True)
-                )
-            if impossible and tried >= _NEAREST:
-                break
-            tried += 1
-        assert nearest is not None
-        result = Result({}, Trail.of(list(self.compare(nearest, in_full=True))), furthest)
-        return result if impossible else unless_untried(result, sifted(left_out)[1])
-
-    def _mislabelled(self) -> bool:
-        """Whether a label or a weight is wrong for the rows that the claimed tests send there."""
+    def _misstated(self) -> bool:
+        """Whether a label or a figure is wrong for the rows that the claimed tests send there."""
 
         def expand(claimed: ClaimedNode) -> tuple[bool, list[ClaimedNode]]:
-            claim = self.claims.nodes[claimed.position]
-            wrong = is_fault(self.judge.figures.of(claimed))
+            claim, wrong = (
+                self.claims.nodes[claimed.position],
+                is_fault(self.judge.figures.of(claimed)),
+            )
             with suppress(MismatchError):
-                if claim.tests and not any(
-                    rounded_readings(claimed.rows, claim, self.claims.printing)
-                ):
+                if claim.tests and not _may_be_moved(claim, claimed.rows):
                     reading = literal_readings(claimed.rows, claim)[0]
                     fork = Fork(claimed.rows.tally, 0, reading.split.test)
                     return wrong, claimed_children(
-                        claimed, self.judge, reading, fork, branch_out(fork, claimed.site)[1]
+                        claimed, self.claims, reading, fork, branch_out(fork, claimed.site)[1]
                     )
             return wrong, []
 
         return any(unfold(expand, self.start))
+
+    def _searched(self, report: bool) -> Iterator[Sequence[Node] | Untried]:
+        """The nodes of each tree that may be the claimed one, or near it."""
+        if report:
+            yield finished(self.root, steps(self.root), self.evidence.held_out).nodes
+        if not self._goes_bottom_up():
+            yield from (
+                tree if isinstance(tree, Untried) else tree.nodes for tree in self.candidates()
+            )
+            return
+        if not self._misstated():
+            found: Found = recurse(
+                Raisings(self.judge, self.growths, self.budget).matching(
+                    self.start, self.growths.start
+                )
+            )
+            yield from (way if isinstance(way, Untried) else way.subtree.nodes() for way in found)
+        nearer = (tree.nodes for tree in self.candidates() if isinstance(tree, Tree))
+        yield from islice(nearer, _NEAREST if report and self.budget.left > 0 else 0)
+
+    def run(self, report: bool) -> Result:
+        """The claimed tree's findings against the first candidate that it matches, or the nearest.
+
+        Unless it is to `report`, only the verdict matters.
+        """
+        nearest: Sequence[Node] = ()
+        furthest, left_out = -1, list[Untried]()
+        for nodes in self._searched(report):
+            if isinstance(nodes, Untried):
+                left_out.append(nodes)
+            elif (fault := first_fault(self.judge, self.start, nodes)) is None:
+                return Result(
+                    {(): Trail.of(list(compared(self.judge, self.start, nodes, in_full=report)))}
+                )
+            elif fault.node > furthest:
+                nearest, furthest = nodes, fault.node
+        findings = (
+            list(compared(self.judge, self.start, nearest, in_full=True)) if report else [None]
+        )
+        return unless_untried(Result({}, Trail.of(findings), furthest), sifted(left_out)[1])

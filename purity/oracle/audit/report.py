@@ -82,10 +82,14 @@ class Report:
     recipe: Recipe = field(repr=recipe_words)
     nodes: int  # how many were judged
     findings: tuple[Finding, ...] = field(repr=lambda findings: f"<{len(findings)} findings>")
-    remedies: tuple[str, ...] = ()  # the changes of recipe that would make a wrong tree right
+    remedies: tuple[str, ...] = ()  # the changes that would make a wrong tree right
     conforms_to: tuple[str, ...] | None = None  # the recipes that it meets, if none was named
     _outline: tuple[Box, ...] = field(default=(), repr=False)  # the audited tree, to draw
     history: History = field(default=(), repr=False)  # what was replayed beside the recipe
+    notes: tuple[str, ...] = field(default=(), repr=False)  # on how the tree was read
+    unchecked: tuple[str, ...] = field(
+        default=(), repr=False
+    )  # what it states that was not checked
 
     @property
     def verdict(self) -> Verdict:
@@ -126,14 +130,20 @@ class Report:
         if len(faults) > _SHOWN:
             blocks.append(f"... and {len(faults) - _SHOWN:,} more; --json lists them all.")
         if self.remedies:
-            blocks.append("\n".join(f"The tree is right if {remedy}." for remedy in self.remedies))
+            blocks.append(
+                "\n".join(visible(f"The tree is right if {remedy}.") for remedy in self.remedies)
+            )
         if self.conforms_to is not None:
             blocks.append(
                 visible(
                     f"It conforms to: {'; '.join(self.conforms_to) or 'none of the named recipes'}."
                 )
             )
-        return "\n\n".join(blocks)
+        remarks = [
+            *self.notes,
+            *[f"Not checked: {'; '.join(self.unchecked)}."] * bool(self.unchecked),
+        ]
+        return "\n\n".join([*blocks, *["\n".join(map(visible, remarks))] * bool(remarks)])
 
     def to_dot(self) -> str:
         """The audited tree in Graphviz's language, with each node that is not plainly right marked."""
@@ -168,6 +178,8 @@ class Report:
             "counts": self.counts,
             "remedies": self.remedies,
             "conforms_to": self.conforms_to,
+            "notes": self.notes,
+            "unchecked": self.unchecked,
             "findings": [finding(found) for found in self.findings],
         }
         return json.dumps(document) + "\n"

@@ -63,3 +63,13 @@ def unless_untried(result: Result, untried: Untried | None) -> Result:
         for f in result.fault.flat()
     ]
     return Result({}, Trail.of(findings), result.first, untried)
+
+
+def with_finding(result: Result, finding: Finding | None) -> Result:
+    """A tree's result, with one more finding about a node that was judged."""
+    if finding is None:
+        return result
+    findings = result.trail.flat()
+    findings[finding.node] = finding
+    trail = Trail.of(findings)
+    return Result({}, trail, finding.node) if finding.verdict == "wrong" else Result({(): trail})

@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 
 from attrs import evolve
+from toolz import unique
 
 from purity.oracle.audit.budget import Budget, Untried
-from purity.oracle.audit.rows import unplaced
+from purity.oracle.audit.rows import has_fractions, unplaced
 from purity.spec.data import Cell
 from purity.spec.grow import label_at
 from purity.spec.numbers import Rational
@@ -28,7 +29,7 @@ def _places(surrogate: Surrogate, cells: Sequence[Cell]) -> bool:
     return branch_of(surrogate.test, cells[surrogate.test.attribute]) is not None
 
 
-def _even_levels(surrogate: Surrogate, split: Split, rows: Rows) -> set[int]:
+def _even_levels(surrogate: Surrogate, split: Split, rows: Rows, margin: Rational) -> set[int]:
     """The levels of a subset surrogate whose weight the chosen test parts evenly."""
     if not isinstance(test := surrogate.test, Subset):
         return set()
@@ -40,7 +41,7 @@ def _even_levels(surrogate: Surrogate, split: Split, rows: Rows) -> set[int]:
     return {
         level
         for level in (*test.left, *test.right)
-        if len(all_best((left[level], right[level]), weight_of, rows.margins.weight)) == 2
+        if len(all_best((left[level], right[level]), weight_of, margin)) == 2
     }
 
 
@@ -55,16 +56,21 @@ def _either_way(surrogate: Surrogate, levels: Collection[int]) -> Iterator[Surro
 
 
 def forks_for(
-    split: Split, site: Site, budget: Budget, stated: Rational | None = None, ranked: bool = False
-) -> Iterator[Fork | Untried]:
-    """A fork for each distinct routing, the default first. Unless `ranked`, idle surrogates are skipped.
+    split: Split,
+    site: Site,
+    budget: Budget,
+    tolerance: Rational,
+    stated: Rational | None = None,
+    ranked: bool = False,
+) -> Iterator[tuple[Fork | Untried, bool]]:
+    """A fork for each distinct routing, the default first, and whether only rounding allows it.
 
-    Pruning counts the errors of rows that stay in a fork, so where some do, each majority
-    class is tried as its label, unless one is `stated`.
+    Unless `ranked`, idle surrogates are skipped. Pruning counts the errors of rows that stay in a
+    fork, so where some do, each majority class is tried as its label, unless one is `stated`.
     """
-    rows = site.rows
-    for fork in _routed(split, rows, label_at(site) if stated is None else stated, budget, ranked):
-        yield fork
+    rows, label = site.rows, label_at(site) if stated is None else stated
+    for fork, near in _routed(split, rows, label, budget, tolerance, ranked):
+        yield fork, near
         if (
             stated is None
             and isinstance(fork, Fork)
@@ -73,25 +79,45 @@ def forks_for(
         ):
             best = all_best(rows.problem.classes, rows.tally.__getitem__, rows.margins.weight)
             if len(best) > 1 and "stay" in routes(fork, unplaced(rows, fork.test)):
-                yield from (evolve(fork, label=label) for label in best if label != fork.label)
+                yield from ((evolve(fork, label=other), near) for other in best if other != label)
 
 
 def _routed(
-    split: Split, rows: Rows, label: Rational, budget: Budget, ranked: bool
-) -> Iterator[Fork | Untried]:
-    routing, margin = rows.problem.learner.missing, rows.margins.weight
+    split: Split, rows: Rows, label: Rational, budget: Budget, tolerance: Rational, ranked: bool
+) -> Iterator[tuple[Fork | Untried, bool]]:
+    routing = rows.problem.learner.missing
     if isinstance(routing, Surrogates) and not split.missing and not ranked:
-        yield Fork(rows.tally, label, split.test, (), 0)
+        yield Fork(rows.tally, label, split.test, (), 0), False
         return
     default = routing.fork(split, rows, label)
-    yield default
+    yield default, False
     if not isinstance(routing, Surrogates) or not split.missing:
         return
     lost = unplaced(rows, split.test)
+    found = {routes(default, lost)}
+    for slack in unique([0, tolerance * weight_of(rows.tally) * has_fractions(rows)]):
+        for fork in _rankings(routing, default, split, rows, budget, slack):
+            if isinstance(fork, Untried):
+                yield fork, False
+                return
+            if (way := routes(fork, lost)) not in found:
+                found.add(way)
+                yield fork, bool(slack)
+
+
+def _rankings(
+    routing: Surrogates, default: Fork, split: Split, rows: Rows, budget: Budget, slack: Rational
+) -> Iterator[Fork | Untried]:
+    """The fork with each ranking of tied surrogates. Weights within `slack` may tie, or may not."""
+    margin, lost = max(rows.margins.weight, slack), unplaced(rows, split.test)
+    sides = [
+        *routing.fallbacks(split, margin),
+        *(Surrogates.fallbacks(routing, split, margin) if slack else ()),
+    ]
     by_attribute = useful(rows.stand_ins(split, every=True), split, margin) if routing.limit else []
     tied = [all_best(found, agreement, margin) for found in by_attribute]
-    even = [_even_levels(best[0], split, rows) for best in tied]
-    found, seen = {routes(default, lost)}, set()
+    even = [_even_levels(best[0], split, rows, margin) for best in tied]
+    seen = set()
     pending: list[tuple[tuple[Surrogate, ...], frozenset[int]]] = [
         ((), frozenset(range(len(tied))))
     ]
@@ -120,8 +146,4 @@ def _routed(
                     for surrogate in _either_way(best, free)
                 ]
             continue
-        for side in routing.fallbacks(split, margin):
-            fork = evolve(partial, fallback=side)
-            if (way := routes(fork, lost)) not in found:
-                found.add(way)
-                yield fork
+        yield from (evolve(partial, fallback=side) for side in sides)

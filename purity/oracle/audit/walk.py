@@ -12,7 +12,7 @@ from attrs import evolve, frozen
 
 from purity.api.engine import Progress
 from purity.oracle.audit.budget import Budget, Untried, sifted
-from purity.oracle.audit.claimed import ClaimedNode, is_fault, worst
+from purity.oracle.audit.claimed import ClaimedNode, claimed_children, is_fault, worst
 from purity.oracle.audit.judge import Judge
 from purity.oracle.audit.matching import Reading
 from purity.oracle.audit.pruner import Prunings, Settled, added
@@ -21,12 +21,11 @@ from purity.oracle.audit.results import Accounts, Result, Trail, failure, unless
 from purity.oracle.audit.routings import forks_for, routes
 from purity.oracle.audit.rows import unplaced
 from purity.peers.rpart import CautiousSurrogates
+from purity.peers.scikit_learn import BetterSide
 from purity.show.words import counted
 from purity.spec.grow import branch_out
-from purity.spec.parts.missing import Surrogates
-from purity.spec.parts.stops import stop_at
-from purity.spec.plain import PlainRows
-from purity.spec.rows import Rows, Site
+from purity.spec.parts.missing import Fractional, Surrogates
+from purity.spec.rows import Rows
 from purity.spec.tree import Fork, Route
 from purity.spec.walks import Recursion
 
@@ -43,32 +42,12 @@ class Attempt:
     fork: Fork
 
 
-def claimed_children(
-    claimed: ClaimedNode, judge: Judge, reading: Reading, fork: Fork, sites: Sequence[Site]
-) -> list[ClaimedNode]:
-    """The claimed children, with their rows. Those that match no branch have none."""
-    claim, rows = judge.claims.nodes[claimed.position], claimed.rows
-    matched = dict(zip(reading.children, sites, strict=True))
-    if any(branch not in matched for branch in range(claim.branches)):
-        empty = claimed.site.below(PlainRows(rows.problem, ()), fork.label)
-        matched = dict.fromkeys(range(claim.branches), empty) | matched
-    fractional = claimed.fractional or (
-        bool(reading.split.missing) and fork.fallback == "every branch"
-    )
-    return [
-        ClaimedNode(
-            position, matched[branch], (*claimed.path, claim.tests[branch].words), rows, fractional
-        )
-        for branch, position in enumerate(judge.claims.children[claimed.position])
-    ]
-
-
 class Walk:
     """One audit under one learner. Work that is `charged` is a second try, and spends the budget."""
 
     def __init__(self, judge: Judge, root: Rows, budget: Budget, progress: Progress | None) -> None:
         self.judge, self.claims, self.budget, self.progress = judge, judge.claims, budget, progress
-        self.pruner = Prunings(judge, root, budget)
+        self.pruner = Prunings(judge, root, budget, judge.learner.prune)
 
     def node(self, claimed: ClaimedNode, mode: Mode, charged: bool = False) -> Recursion[Result]:
         """Judge a claimed subtree."""
@@ -96,7 +75,10 @@ class Walk:
         if (
             pruner.rules
             and not is_fault(own)
-            and (is_fault(stopping) or (mode == "thorough" and not stop_at(claimed.site)))
+            and (
+                is_fault(stopping)
+                or (mode == "thorough" and not self.judge.latitude.surely_stops(claimed.site))
+            )
         ):
             for thorough in (True,) if mode == "thorough" else (False, True):
                 found: set[Settled | Untried] = yield pruner.grown(claimed.site, thorough)
@@ -131,17 +113,63 @@ class Walk:
             found.setdefault(way.accounts, Trail(worst(finding, near), below))
         return Result(found, untried=untried)
 
+    def _default_route(self, claimed: ClaimedNode, reading: Reading) -> Finding | None:
+        """A tree may say where a row of unknown value goes, though no training row was one."""
+        claim, routing = self.claims.nodes[claimed.position], self.judge.learner.missing
+        if (
+            isinstance(routing, Fractional)
+            and claim.fork
+            and claim.fork.fallback != "every branch"
+            and reading.split.missing
+        ):
+            return claimed.finding(
+                "wrong",
+                "missing",
+                "one branch",
+                "every branch",
+                "rows of unknown value are shared out",
+            )
+        sizes = [part.rows for part in reading.split.branches]
+        if (
+            isinstance(routing, BetterSide)
+            and claim.missing_side is not None
+            and reading.split.missing_side is None
+        ):
+            larger = reading.children[sizes.index(max(sizes))]
+            if sizes[0] != sizes[1] and larger is not None and claim.missing_side != larger:
+                words = (claim.tests[side].words for side in (claim.missing_side, larger))
+                return claimed.finding(
+                    "wrong",
+                    "missing",
+                    next(words),
+                    next(words),
+                    "unknown values take the side with more rows",
+                )
+        return None
+
     def attempts(
         self, claimed: ClaimedNode, reading: Reading, finding: Finding | None
     ) -> Iterator[Attempt | Untried]:
         """Each routing of the rows that a test cannot place; or just the one that the tree records."""
         claim, routing = self.claims.nodes[claimed.position], self.judge.learner.missing
         stated = claim.label.value if claim.label and self.judge.schema.classes else None
-        recorded, forks = claim.fork, forks_for(reading.split, claimed.site, self.budget, stated)
-        if recorded is None or not isinstance(routing, Surrogates) or not reading.split.missing:
-            yield from (
-                f if isinstance(f, Untried) else Attempt(reading, finding, f) for f in forks
+        tolerance = self.judge.latitude.tolerance
+        recorded, forks = (
+            claim.fork,
+            forks_for(reading.split, claimed.site, self.budget, tolerance, stated),
+        )
+        finding = worst(finding, self._default_route(claimed, reading))
+
+        def attempt(fork: Fork, near: bool) -> Attempt:
+            words = "one way for rows of unknown value", "another, of nearly equal weight"
+            return Attempt(
+                reading,
+                worst(finding, claimed.finding("rounding", "missing", *words) if near else None),
+                fork,
             )
+
+        if recorded is None or not isinstance(routing, Surrogates) or not reading.split.missing:
+            yield from (f if isinstance(f, Untried) else attempt(f, near) for f, near in forks)
             return
         lost, tried = unplaced(claimed.rows, reading.split.test), list[Fork | Untried]()
 
@@ -152,12 +180,12 @@ class Walk:
                 lost,
             )
 
-        for fork in forks:
+        for fork, near in forks:
             tried.append(fork)
             if isinstance(fork, Fork) and ways(recorded) == tuple(
                 reading.children[v] if isinstance(v, int) else v for v in ways(fork)
             ):
-                yield Attempt(reading, finding, fork)
+                yield attempt(fork, near)
                 return
         (default, *_), untried = sifted(tried)
         reason = (
@@ -209,7 +237,7 @@ class Walk:
         reading, finding, fork = attempt.reading, attempt.finding, attempt.fork
         sites = branch_out(fork, claimed.site)[1]
         results: list[Result] = []
-        for child in claimed_children(claimed, self.judge, reading, fork, sites):
+        for child in claimed_children(claimed, self.claims, reading, fork, sites):
             results.append((yield self.node(child, mode, charged)))
             if not results[-1].ways and mode != "report":
                 break

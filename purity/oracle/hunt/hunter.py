@@ -6,30 +6,32 @@ import math
 import time
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import count, islice
 from pathlib import Path
-from typing import Literal, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, Unpack, cast
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
-from purity.api.arguments import learner_for, whole
+from purity.api.arguments import decimals_given, learner_for, proportion, whole
 from purity.api.engine import Progress, problem_of, root_rows
 from purity.io.datasets import dataset
 from purity.io.files import Source, make_folder, write_text
-from purity.oracle.audit.auditor import audit_claims
+from purity.oracle.audit.auditor import report_on
+from purity.oracle.audit.question import Question
 from purity.oracle.audit.report import Report
 from purity.oracle.defaults import SECONDS, TABLES, TIMEOUT, TOLERANCE
 from purity.oracle.hunt.programs import Columns, Program, ProgramError, Trouble, answer_of, as_csv
 from purity.oracle.hunt.shrink import shrink, size
-from purity.oracle.readers.trees import claims_of, from_nested
-from purity.oracle.readers.vocabulary import Vocabulary
+from purity.oracle.readers.trees import HowToRead, claims_of, from_nested
 from purity.show.methods import history_words, recipe_words
 from purity.show.words import counted, visible
 from purity.spec.errors import Notice, PurityError
 from purity.spec.history import History
 from purity.spec.learner import Learner
+from purity.spec.numbers import Rational
 from purity.spec.parts.custom import PartError
 from purity.spec.prune.validation import occasions
 from purity.spec.recipe import Recipe
@@ -42,6 +44,7 @@ _BATCH = 25
 _SHAPES = ((2, 5, 1), (4, 8, 3), (5, 8, 2), (9, 16, 3), (6, 8, 3), (17, 32, 2), (33, 60, 1))
 _SMALL = 5  # rows; the hunt looks on for a better start if a table will not shrink to this
 _STARTS = 4
+_WITNESSES = 30  # drawn tables, the failing and then the largest, on which a remedy must hold too
 
 
 @frozen
@@ -124,52 +127,52 @@ def _tables(seed: int, kinds: Mapping[str, bool]) -> Iterator[Columns]:
 
 
 class _Trials:
-    """The learner's result on each table, found once."""
+    """The program's result on each table, found once."""
 
     def __init__(
-        self, program: Program, learner: Learner, timeout: float, tolerance: float | Fraction
+        self,
+        program: Program,
+        learner: Learner,
+        timeout: float,
+        tolerance: Rational,
+        how: HowToRead,
     ) -> None:
-        self.program, self.learner, self.timeout, self.tolerance = (
+        self.program, self.learner, self.timeout, self.tolerance, self.how = (
             program,
             learner,
             timeout,
             tolerance,
+            how,
         )
         self.seen: dict[str, Counterexample | Literal["right", "undecided", "unfit"]] = {}
+        self.questions: dict[str, Question] = {}
 
     def __call__(self, table: Columns) -> Counterexample | Literal["right", "undecided", "unfit"]:
         if (text := as_csv(table)) not in self.seen:
-            self.seen[text] = self.run(table, suggest=False)
+            self.seen[text] = self._run(table, text)
         return self.seen[text]
 
-    def run(
-        self, table: Columns, suggest: bool
+    def _run(
+        self, table: Columns, text: str
     ) -> Counterexample | Literal["right", "undecided", "unfit"]:
-        data, text = dataset(table), as_csv(table)
+        data = dataset(table)
         if any(all(cell is None for cell in cells) for cells in table.values()):
             return "unfit"  # nobody could tell such a column's type
-        root_rows(problem_of(data, self.learner))  # an error here is not the learner's
+        root_rows(problem_of(data, self.learner))  # an error here is not the program's
         try:
             tree = answer_of(self.program, table, self.timeout)
         except ProgramError as error:
             return Counterexample(error.kind, text, len(data), str(error))
+        # Text here is a label, never a printed tree.
+        read = claims_of if isinstance(tree, Tree) or hasattr(tree, "tree_") else from_nested
+        question = Question(partial(read, cast("Any", tree)), data, self.how, None, self.tolerance)
         try:
-            if isinstance(tree, Tree) or hasattr(tree, "tree_"):
-                claims = claims_of(tree, data, self.learner.regression)
-            else:  # text here is a label, never a printed tree
-                claims = from_nested(tree, Vocabulary(data.schema, self.learner.regression))
-            report = audit_claims(
-                claims,
-                data,
-                self.learner,
-                tolerance=self.tolerance,
-                search=_SEARCH,
-                suggest=suggest,
-            )
+            report = report_on(question, self.learner, _SEARCH, suggest=False)
         except PartError:  # a fault of the reference, and not of the program
             raise
         except PurityError as error:
             return Counterexample("unreadable", text, len(data), str(error))
+        self.questions[text] = evolve(question)  # without what it has worked out
         if report.verdict != "wrong":
             return "right" if report.conforms else "undecided"
         return Counterexample("wrong", text, len(data), "", _as_json(tree), report)
@@ -177,6 +180,18 @@ class _Trials:
     def fails_like(self, model: Counterexample) -> Callable[[Columns], bool]:
         return lambda table: (
             isinstance(found := self(table), Counterexample) and found.kind == model.kind
+        )
+
+    def explained(self, table: Columns, drawn: Sequence[Columns]) -> Counterexample:
+        """The failure on a table, with the changes that would excuse it and the larger tables too."""
+        found = self(table)
+        assert isinstance(found, Counterexample)
+        if found.kind != "wrong":
+            return found
+        others = [question for other in drawn if (question := self.questions.get(as_csv(other)))]
+        return evolve(
+            found,
+            report=report_on(self.questions[found.table], self.learner, _SEARCH, others=others),
         )
 
 
@@ -202,6 +217,7 @@ def hunt(
     seconds: float = SECONDS,
     timeout: float = TIMEOUT,
     tolerance: float | Fraction = TOLERANCE,
+    rounded_to: int | None = None,
     progress: Progress | None = None,
 ) -> Hunt:
     """Look for the smallest table on which a learner breaks the recipe, crashes or hangs.
@@ -211,6 +227,7 @@ def hunt(
 
     The four flags say what the tables may hold. The search ends after so many `tables` or
     `seconds`, and shrinking may take as long again. `timeout` is for one run of the learner.
+    `tolerance` and `rounded_to` are as in `audit`.
     """
     if not isinstance(recipe, Recipe | Learner) or occasions(
         (reference := learner_for(recipe)).prune
@@ -227,8 +244,10 @@ def hunt(
         "extremes": extremes,
     }
     tables, seed = whole(tables, "tables"), whole(seed, "seed")
-    trials, began = _Trials(learner, reference, timeout, tolerance), time.monotonic()
+    how, began = HowToRead(reference.regression, decimals_given(rounded_to)), time.monotonic()
+    trials = _Trials(learner, reference, timeout, proportion(tolerance, "the tolerance"), how)
     outcomes: Counter[object] = Counter()
+    drawn: list[Columns] = []
     shrunk: list[Columns] = []
 
     def spent() -> float:
@@ -239,6 +258,7 @@ def hunt(
         for tried, table in enumerate(
             islice(_tables(seed, {**kinds, "regression": reference.regression}), tables), 1
         ):
+            drawn.append(table)
             outcomes[found if isinstance(found := trials(table), str) else "fault"] += 1
             if isinstance(found, Counterexample):
                 shrunk.append(shrink(table, trials.fails_like(found), lambda: spent() < 2))
@@ -251,7 +271,10 @@ def hunt(
                 or (spent() > 1 and set(outcomes) != {"unfit"})
             ):
                 break
-        best = _explained(trials, min(shrunk, key=size)) if shrunk else None
+        witnesses = sorted(drawn, key=lambda t: (isinstance(trials(t), str), -len(t["y"])))[
+            :_WITNESSES
+        ]
+        best = trials.explained(min(shrunk, key=size), witnesses) if shrunk else None
     return Hunt(
         reference.base,
         outcomes.total() - outcomes["unfit"],
@@ -259,14 +282,6 @@ def hunt(
         best,
         reference.history,
     )
-
-
-def _explained(trials: _Trials, table: Columns) -> Counterexample:
-    """The failure on a table, with the changes of recipe that would excuse it."""
-    found = trials(table)
-    assert isinstance(found, Counterexample)
-    again = trials.run(table, suggest=True) if found.kind == "wrong" else found
-    return again if isinstance(again, Counterexample) else found  # a learner may be random
 
 
 class HuntOptions(TypedDict, total=False):
@@ -281,6 +296,7 @@ class HuntOptions(TypedDict, total=False):
     seconds: float
     timeout: float
     tolerance: float | Fraction
+    rounded_to: int | None
 
 
 def assert_conforms(

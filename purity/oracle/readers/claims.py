@@ -1,19 +1,16 @@
 """Another program's tree, as claims about a data set: its tests, its labels, and any weights."""
 
 import operator
-from collections.abc import Sequence
-from decimal import Decimal
-from fractions import Fraction
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Literal, TypeAlias, cast
+from typing import Literal, TypeAlias
 
-from attrs import field, frozen
+from attrs import Factory, frozen
 
-from purity.io.numbers import number_in
-from purity.io.table import listed
-from purity.spec.errors import PurityError
+from purity.oracle.readers.printed import Stated
+from purity.spec.data import Dataset, Label
 from purity.spec.history import History
-from purity.spec.numbers import Rational, to_decimal
+from purity.spec.numbers import Rational
 from purity.spec.recipe import Recipe
 from purity.spec.tree import Fork
 from purity.spec.walks import children_of
@@ -26,10 +23,11 @@ BEYOND = 2**1100  # stands for infinity: no cell is as great
 
 @frozen
 class Comparison:
-    """x <= t, or one of its three relatives."""
+    """x <= t, or one of its three relatives. Printing may have moved t by as much as the slack."""
 
     sign: Sign
     bound: Rational
+    slack: Rational = 0
 
 
 @frozen
@@ -38,6 +36,9 @@ class Among:
 
     cells: frozenset[Rational]
     negated: bool = False
+    written: tuple[Label, ...] = ()  # the levels as the tree lists them
+    strays: tuple[Label, ...] = ()  # those of them that the data lacks
+    compared: bool = False  # whether the tree wrote this as a comparison, as of a number
 
 
 @frozen
@@ -61,14 +62,17 @@ class Cut:
     bound: Rational
     strict: bool
     low: int
+    slack: Rational
 
 
 @frozen
-class Stated:
-    """A number as it was printed, and how far off printing may have put it."""
+class Doubles:
+    """A node's figures as a program holds them. Each may be off by its own noise."""
 
-    value: Rational
-    slack: Rational = 0
+    shares: Sequence[float]  # of each class, in the data's order; none in regression
+    impurity: float
+    measure: Literal["gini", "entropy", "variance"]
+    noise: float  # of the impurity
 
 
 @frozen
@@ -79,9 +83,11 @@ class Claim:
     attribute: int | None = None
     tests: tuple[Branch, ...] = ()
     weight: Stated | None = None
-    errors: Stated | None = None
+    errors: Stated | None = None  # in regression, the squared error about the mean
     rows: int | None = None
     tally: tuple[Rational, ...] | None = None
+    shares: tuple[Stated, ...] = ()  # of the classes, in an order that is not given
+    doubles: Doubles | None = None
     missing_side: int | None = None
     fork: Fork | None = None  # if the tree is purity's own, with its surrogates
 
@@ -94,54 +100,37 @@ class Claim:
     def cut(self) -> "Cut | None":
         """The test as one cut, if its branches are a comparison and its opposite."""
         match [branch.condition for branch in self.tests]:
-            case [Comparison(first, bound), Comparison(second, other)] if bound == other:
+            case [Comparison(first, bound, slack), Comparison(second, other)] if bound == other:
                 if {first, second} in ({"<=", ">"}, {"<", ">="}):
-                    return Cut(bound, "<" in (first, second), int(first in (">", ">=")))
+                    return Cut(bound, "<" in (first, second), int(first in (">", ">=")), slack)
         return None
-
-
-@frozen
-class Printing:
-    """How thresholds were rounded: to decimal places or significant digits, if at all."""
-
-    places: int | None = None
-    digits: int | None = None
-    guessed: bool = False
-
-    def slack(self, bound: Rational) -> Rational:
-        """Half a unit in the last place."""
-        if self.digits is not None and bound:
-            exponent = to_decimal(bound, 40).adjusted()
-            return Fraction(10) ** (exponent + 1 - self.digits) / 2
-        return 0 if self.places is None else Fraction(1, 2 * 10**self.places)
 
 
 @frozen(eq=False)
 class Claims:
-    """The nodes in preorder. `recipe` is the one that the tree records or that its format suggests."""
+    """The nodes in preorder, and what else the tree and its format tell."""
 
     nodes: Sequence[Claim]
-    printing: Printing = field(factory=Printing)
-    recipe: Recipe | None = None
-    recorded: bool = False
+    data: Dataset  # as the program saw it; every row keeps its position
+    recipe: Recipe | None = None  # the one that the tree records, or that its format suggests
+    recorded: bool = False  # whether that recipe is the tree's own word
+    told: Mapping[str, object] = Factory(dict)  # the choices that a printout states
     history: History = ()
+    totals: Mapping[str, tuple[int, int]] = Factory(dict)  # each as it is stated, and as it is
+    weightless: tuple[int, ...] = ()  # rows of weight 0 that the program counts
+    notes: tuple[str, ...] = ()  # on how the tree was read
+    unchecked: tuple[str, ...] = ()  # what it states that no audit checks
 
     @cached_property
     def children(self) -> tuple[tuple[int, ...], ...]:
         """For each node, the positions of its children."""
         return children_of(self.nodes)
 
-
-def printed(text: str) -> Stated:
-    """A printed number, which is good to half a unit in its last place."""
-    number = number_in(text)
-    if number is None or "," in text or " " in text:
-        raise PurityError(f"{listed([text])} is not a number")
-    return Stated(
-        number,
-        Fraction(10)
-        ** max(
-            -400, min(400, cast("int", Decimal(text.replace("\u2212", "-")).as_tuple().exponent))
+    def conditions(self) -> Iterator[tuple[int, Comparison | Among]]:
+        """The condition of every branch, with its attribute."""
+        return (
+            (node.attribute, b.condition)
+            for node in self.nodes
+            if node.attribute is not None
+            for b in node.tests
         )
-        / 2,
-    )

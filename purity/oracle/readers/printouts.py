@@ -1,38 +1,26 @@
-"""The trees that Weka's J48 and Id3, and R's rpart, print.
+"""What the readers of printed trees share.
 
-They print names and values unquoted, so lines are parsed against the data's own names.
+Programs print names and values unquoted, so lines are parsed against the data's own names.
 """
 
 import re
-from collections.abc import Sequence
-from fractions import Fraction
+from collections.abc import Callable, Sequence
 from itertools import takewhile
-from typing import cast
 
 from attrs import evolve, frozen
 
 from purity.io.numbers import text_of
 from purity.io.table import listed
-from purity.oracle.readers.claims import Branch, Claim, Claims, Printing, Sign, Stated, printed
+from purity.oracle.readers.claims import Among, Branch, Claim, Claims
+from purity.oracle.readers.printed import Stated
+from purity.oracle.readers.views import as_numbers
 from purity.oracle.readers.vocabulary import Vocabulary
-from purity.peers.j48 import J48
-from purity.peers.rpart import RPART
-from purity.spec.data import Schema
+from purity.spec.data import Dataset
 from purity.spec.errors import PurityError
-from purity.spec.recipe import ID3
-
-_J48 = re.compile(r"^J48 (pruned|unpruned) tree\n-+\n+", re.MULTILINE)
-_ID3 = re.compile(r"^Id3\n\n+", re.MULTILINE)
-_RPART = re.compile(
-    r"^node\), split, n, (loss|deviance), yval.*\n.*denotes terminal node\n+", re.MULTILINE
-)
-_WEIGHTS = re.compile(r"(.*) \(([\d.E]+)(?:/([\d.E]+))?\)")
-# Two decimals, and a weight on a rounding half may fall either way.
-_WEKA_SLACK = Fraction(501, 100000)
 
 
 @frozen
-class _Line:
+class Line:
     """A node, and the branch that leads to it."""
 
     depth: int
@@ -42,7 +30,8 @@ class _Line:
     is_leaf: bool
 
 
-def _assemble(root: Claim, lines: Sequence[_Line]) -> list[Claim]:
+def assembled(root: Claim, lines: Sequence[Line]) -> list[Claim]:
+    """The nodes in preorder."""
     nodes, path = [root], [0]
     for line, following in zip(lines, [*lines[1:], None], strict=False):
         if not 0 < line.depth <= len(path) or line.is_leaf == bool(
@@ -65,14 +54,15 @@ def _assemble(root: Claim, lines: Sequence[_Line]) -> list[Claim]:
     return nodes
 
 
-def _block(text: str, start: int) -> list[str]:
+def block(text: str, start: int) -> list[str]:
+    """The lines from here to the next blank one."""
     lines = list(takewhile(str.strip, text[start:].split("\n")))
     if not lines:
         raise PurityError("there is no tree below the heading")
     return lines
 
 
-def _class_at_end(text: str, before: str, vocabulary: Vocabulary) -> tuple[str, Stated | None]:
+def class_at_end(text: str, before: str, vocabulary: Vocabulary) -> tuple[str, Stated | None]:
     """The text without the class that ends it, and that class."""
     for name in sorted(map(text_of, vocabulary.schema.classes), key=len, reverse=True):
         if text.endswith(before + name):
@@ -81,7 +71,20 @@ def _class_at_end(text: str, before: str, vocabulary: Vocabulary) -> tuple[str, 
     return head, None if name == "null" else vocabulary.label(name)
 
 
-def _test(text: str, signs: str, vocabulary: Vocabulary) -> tuple[int, str, str]:
+def _spellings(vocabulary: Vocabulary) -> dict[str, str]:
+    """R writes a dot for each character that cannot be in a name, and X before one that cannot start it."""
+    in_r = {re.sub(r"^(?=[\W\d_])(?!\.)", "X", name): name for name in vocabulary.names}
+    return {re.sub(r"\W", ".", text): name for text, name in in_r.items()} | {
+        name: name for name in vocabulary.names
+    }
+
+
+def attribute_as_r_names_it(name: str, vocabulary: Vocabulary) -> int:
+    """The position of an attribute, whose name R may have changed."""
+    return vocabulary.attribute(_spellings(vocabulary).get(name, name))
+
+
+def test_in(text: str, signs: str, vocabulary: Vocabulary) -> tuple[int, str, str]:
     """The attribute, the sign and the value in a test."""
     found = [
         (text[: m.start()], m[1].strip(), text[m.end(1) :])
@@ -89,121 +92,24 @@ def _test(text: str, signs: str, vocabulary: Vocabulary) -> tuple[int, str, str]
     ]
     if not found:
         raise PurityError(f"cannot read the branch {listed([text])}")
-    # R writes a dot for each character that cannot be in a name.
-    known = {re.sub(r"\W", ".", name): name for name in vocabulary.names} | {
-        name: name for name in vocabulary.names
-    }
+    known = _spellings(vocabulary)
     name, sign, value = next((test for test in reversed(found) if test[0] in known), found[0])
     return vocabulary.attribute(known.get(name, name)), sign, value
 
 
-def _weka_leaf(text: str, vocabulary: Vocabulary, weighted: bool) -> tuple[str, Claim]:
-    claim = Claim()
-    if weighted:
-        if (match := _WEIGHTS.fullmatch(text)) is None:
-            raise PurityError(f"the leaf {listed([text])} has no weight; the tree may be cut short")
-        weight, errors = (
-            evolve(printed(number or "0"), slack=_WEKA_SLACK) for number in match.groups()[1:]
-        )
-        text, claim = match[1], Claim(weight=weight, errors=errors)
-    if ": " not in text:
-        raise PurityError(f"the leaf {listed([text])} has no class; the tree may be cut short")
-    text, label = _class_at_end(text, ": ", vocabulary)
-    return text, evolve(claim, label=label)
+def one_heading(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
+    """The heading of the tree, if the text has one. It must have no more."""
+    if len(found := list(pattern.finditer(text))) > 1:
+        raise PurityError(f"the text holds {len(found)} trees; give one at a time")
+    return next(iter(found), None)
 
 
-def _weka(lines: Sequence[str], indent: str, vocabulary: Vocabulary, weighted: bool) -> list[Claim]:
-    if len(lines) == 1 and lines[0].startswith(": "):
-        return [_weka_leaf(lines[0], vocabulary, weighted)[1]]
-    texts = [re.sub(f"^(?:{re.escape(indent)})*", "", line) for line in lines]
-    depths = [
-        (len(line) - len(text)) // len(indent) + 1 for line, text in zip(lines, texts, strict=True)
-    ]
-    parsed = []
-    for text, depth, following in zip(texts, depths, [*depths[1:], 0], strict=True):
-        words, claim = (
-            (text, Claim()) if following > depth else _weka_leaf(text, vocabulary, weighted)
-        )
-        attribute, sign, value = _test(words, " <= | > | = ", vocabulary)
-        condition = (
-            vocabulary.among(attribute, [value])
-            if sign == "="
-            else vocabulary.comparison(attribute, cast("Sign", sign), value)
-        )
-        parsed.append(_Line(depth, attribute, Branch(condition, words), claim, following <= depth))
-    return _assemble(Claim(), parsed)
-
-
-def _levels(text: str, known: Sequence[str]) -> list[str]:
-    """The levels in a list with commas, which a level may itself hold."""
-    pattern = "|".join(
-        [*(re.escape(level) for level in sorted(known, key=len, reverse=True)), "[^,]*"]
-    )
-    return re.findall(f"({pattern}),", text + ",")
-
-
-def _rpart(lines: Sequence[str], vocabulary: Vocabulary) -> list[Claim]:
-    nodes: list[tuple[int, str, Claim, bool]] = []
-    for line in lines:
-        match = re.fullmatch(r" *(\d{1,18})\) (.*)", line.rstrip())
-        if match is None:
-            raise PurityError(f"cannot read the line {listed([line.strip()])}")
-        text, label = match[2].removesuffix("*").rstrip(), None
-        if not vocabulary.regression:
-            text, label = _class_at_end(text.rpartition(" (")[0].rstrip(), " ", vocabulary)
-        words, *numbers = text.rsplit(None, 3 if vocabulary.regression else 2) or [""]
-        if len(numbers) != (3 if vocabulary.regression else 2):
-            raise PurityError(f"cannot read the line {listed([line.strip()])}")
-        rows, errors, *mean = map(printed, numbers)
-        claim = Claim(
-            mean[0] if mean else label, rows=int(rows.value), errors=None if mean else errors
-        )
-        if mean:  # R keeps 7 significant digits, and may then pad with zeros
-            claim = evolve(
-                claim,
-                label=Stated(
-                    mean[0].value, mean[0].slack + Printing(digits=7).slack(mean[0].value)
-                ),
-            )
-        nodes.append((int(match[1]).bit_length() - 1, words, claim, line.rstrip().endswith("*")))
-    if len(nodes) == 1 and not nodes[0][3]:
-        raise PurityError("the tree is cut short below its root")
-    parsed = []
-    for depth, words, claim, is_leaf in nodes[1:]:
-        attribute, sign, value = _test(words, "< |>=|(?<!>)=", vocabulary)
-        known = [text_of(level) for level in vocabulary.schema.attributes[attribute].levels]
-        if sign == "=":
-            branch = Branch(vocabulary.among(attribute, _levels(value, known)), words)
-        else:
-            branch = Branch(
-                vocabulary.comparison(attribute, cast("Sign", sign), value.strip()), words
-            )
-        parsed.append(_Line(depth, attribute, branch, claim, is_leaf))
-    claims = _assemble(nodes[0][2], parsed)
-    if any(claim.branches not in (0, 2) for claim in claims):
-        raise PurityError("the tree is cut short: a node has only one child")
-    return claims
-
-
-def read(text: str, schema: Schema, regression: bool | None) -> Claims | None:
-    """The claims of a printed tree, or None if the text has none of their headings."""
-    text = text.replace("\r\n", "\n")
-    heading = _J48.search(text) or _ID3.search(text) or _RPART.search(text)
-    if heading is None:
-        return None
-    numeric = heading.re is _RPART and heading[1] == "deviance"
-    if regression is not None and regression != numeric:
-        raise PurityError(
-            f"this is {'' if numeric else 'not '}a regression tree; {'add' if numeric else 'drop'} --regression"
-        )
-    lines, vocabulary = _block(text, heading.end()), Vocabulary(schema, numeric)
-    if heading.re is _RPART:
-        return Claims(
-            _rpart(lines, vocabulary), Printing(digits=7), evolve(RPART, regression=numeric)
-        )
-    if heading.re is _ID3:
-        return Claims(
-            _weka(lines, "|  ", vocabulary, False), recipe=evolve(ID3, stop_at_zero_gain=True)
-        )
-    recipe = J48 if heading[1] == "pruned" else evolve(J48, prune="none")
-    return Claims(_weka(lines, "|   ", vocabulary, True), Printing(places=6), recipe)
+def with_numbers_as_taken(
+    read: Callable[[Dataset], list[Claim]], data: Dataset
+) -> tuple[list[Claim], Dataset]:
+    """The nodes, and the data with each category that they compare with a number made a number."""
+    nodes = read(data)
+    compared = {
+        a for a, c in Claims(nodes, data).conditions() if isinstance(c, Among) and c.compared
+    }
+    return (read(data := as_numbers(data, compared)) if compared else nodes), data

@@ -2,21 +2,25 @@
 
 import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Protocol, TypeAlias
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from purity.compiler import learner_of
 from purity.io.files import name_of, parse_json, read_text
 from purity.io.limits import MAX_NESTING, MAX_NODES
-from purity.io.table import listed
+from purity.io.table import listed, match_name
 from purity.io.treefile import from_document, is_saved
-from purity.oracle.readers import printouts
-from purity.oracle.readers.claims import Claim, Claims, Comparison, Printing, Stated
+from purity.oracle.readers.claims import Claim, Claims
 from purity.oracle.readers.estimators import from_sklearn
+from purity.oracle.readers.printed import Format, Stated
+from purity.oracle.readers.rpart import from_rpart
+from purity.oracle.readers.views import only
 from purity.oracle.readers.vocabulary import Vocabulary
+from purity.oracle.readers.weka import from_weka
 from purity.peers.scikit_learn import BetterSide
 from purity.show.nested import nested_keys
 from purity.spec.data import Dataset, Label
@@ -35,11 +39,20 @@ class Estimator(Protocol):
 
 Auditable: TypeAlias = Tree | Estimator | Mapping[str, object] | Label | os.PathLike[str]
 
-_GUESSED_PLACES = range(2, 11)  # fewer would excuse real faults; more is no rounding
+
+@frozen
+class HowToRead:
+    """What the user says of a tree. If `regression` is None, the tree's own format decides."""
+
+    regression: bool | None = None
+    rounded_to: int | None = None  # the decimals of a nested tree's numbers
 
 
-def from_nested(nested: object, vocabulary: Vocabulary, max_depth: float = math.inf) -> Claims:
+def from_nested(
+    nested: object, data: Dataset, how: HowToRead, max_depth: float = math.inf
+) -> Claims:
     """The claims of a nested tree."""
+    vocabulary = Vocabulary(data.schema, bool(how.regression), Format(places=how.rounded_to))
     path: list[int] = []
     above: set[int] = set()
 
@@ -65,18 +78,7 @@ def from_nested(nested: object, vocabulary: Vocabulary, max_depth: float = math.
         return Claim(None, attribute, tests), [(child, depth + 1) for child in branches.values()]
 
     _check_size(nested)
-    nodes = list(unfold(expand, (nested, 0)))
-    bounds = {
-        b.condition.bound
-        for node in nodes
-        for b in node.tests
-        if isinstance(b.condition, Comparison)
-    }
-    places = next(
-        (n for n in range(_GUESSED_PLACES.stop) if all(10**n % b.denominator == 0 for b in bounds)),
-        None,
-    )
-    return Claims(nodes, Printing(places if places in _GUESSED_PLACES else None, guessed=True))
+    return Claims(list(unfold(expand, (nested, 0))), data)
 
 
 def _check_size(nested: object) -> None:
@@ -95,10 +97,13 @@ def _check_size(nested: object) -> None:
         raise PurityError(f"the tree has more than the limit of {MAX_NODES:,} nodes")
 
 
-def from_own(tree: Tree, vocabulary: Vocabulary) -> Claims:
-    """The claims of one of purity's trees."""
-    if tree.recipe.regression != vocabulary.regression:
-        raise PurityError("of the tree and the recipe, one is for regression and one is not")
+def from_own(tree: Tree, data: Dataset) -> Claims:
+    """The claims of one of purity's trees. The columns that it was grown on are those of its schema."""
+    columns = (
+        match_name(a.name, [b.name for b in data.schema.attributes]) for a in tree.schema.attributes
+    )
+    data = only(data, sorted(at for at in columns if at is not None))
+    vocabulary = Vocabulary(data.schema, tree.recipe.regression)
     takes_sides = isinstance(learner_of(tree.recipe).missing, BetterSide)
     same_schema = tree.schema.attributes == vocabulary.schema.attributes
     classes = [label.value for label in map(vocabulary.label, tree.schema.classes) if label]
@@ -125,19 +130,41 @@ def from_own(tree: Tree, vocabulary: Vocabulary) -> Claims:
             fork=node if same_schema else None,
         )
 
+    routes = any(
+        isinstance(node, Fork) and (node.surrogates or node.fallback != "every branch")
+        for node in tree.nodes
+    )
+    unchecked = {
+        "the agreements of surrogates, and any surrogate or fallback that routes no training row": routes
+        and not takes_sides,
+        "how many leaves pruning removed": tree.pruned_leaves,
+    }
     return Claims(
         [claim(node) for node in tree.nodes],
-        recipe=tree.recipe,
+        data,
+        tree.recipe,
         recorded=True,
         history=tree.history,
+        unchecked=tuple(words for words, applies in unchecked.items() if applies),
     )
 
 
-def from_text(text: str, name: str, data: Dataset, regression: bool | None) -> Claims:
+def _known_format(claims: Claims, how: HowToRead) -> Claims:
+    """The claims of a format that says for itself what the user may also have said."""
+    if claims.recipe and how.regression not in (None, numeric := claims.recipe.regression):
+        kind, verb = ("a", "add") if numeric else ("not a", "drop")
+        raise PurityError(f"this is {kind} regression tree; {verb} --regression")
+    if how.rounded_to is not None:
+        raise PurityError("--rounded-to is for a nested tree; this format has digits of its own")
+    return claims
+
+
+def from_text(text: str, name: str, data: Dataset, how: HowToRead) -> Claims:
     """The claims of a file in any of the formats."""
     try:
-        if found := printouts.read(text, data.schema, regression):
-            return found
+        text = text.replace("\r\n", "\n")
+        if found := from_weka(text, data) or from_rpart(text, data):
+            return _known_format(found, how)
         if not text.lstrip().startswith(("{", '"')) and len(text.split()) != 1:
             raise PurityError(
                 "not a tree in the nested or json format, nor one that J48, Id3 or rpart printed"
@@ -149,37 +176,38 @@ def from_text(text: str, name: str, data: Dataset, regression: bool | None) -> C
         model = from_document(document, name)
         if not isinstance(model, Tree):
             raise PurityError(f"{name}: this is a forest; only a tree can be audited")
-        return claims_of(model, data, regression)
+        return claims_of(model, data, how)
     try:
-        return from_nested(document, Vocabulary(data.schema, bool(regression)), MAX_NESTING)
+        return from_nested(document, data, how, MAX_NESTING)
     except PurityError as error:
         raise PurityError(f"{name}: {error}") from None
 
 
-def claims_of(tree: Auditable, data: Dataset, regression: bool | None) -> Claims:
-    """The claims of any tree. If `regression` is None, the tree's own format decides."""
+def claims_of(tree: Auditable, data: Dataset, how: HowToRead) -> Claims:
+    """The claims of any tree but a file."""
     if isinstance(tree, Tree):
-        return from_own(
-            tree,
-            Vocabulary(data.schema, tree.recipe.regression if regression is None else regression),
-        )
+        return _known_format(from_own(tree, data), how)
     if hasattr(tree, "get_params"):
         if isinstance(inner := getattr(tree, "tree_", None), Tree):
-            return claims_of(inner, data, regression)
+            return claims_of(inner, data, how)
         if inner is None:
             raise PurityError(f"this {type(tree).__name__} is not a fitted tree")
-        return from_sklearn(
-            tree,
-            Vocabulary(
-                data.schema, not hasattr(tree, "classes_") if regression is None else regression
-            ),
-        )
-    if isinstance(tree, os.PathLike):
-        return from_text(read_text(tree), name_of(tree), data, regression)
+        return _known_format(from_sklearn(tree, data, how.regression), how)
     if (
         isinstance(tree, str)
         and tree not in data.schema.classes
         and ("\n" in tree or tree.startswith("{"))
     ):
-        return from_text(tree, "the tree", data, regression)
-    return from_nested(tree, Vocabulary(data.schema, bool(regression)))
+        return from_text(tree, "the tree", data, how)
+    return from_nested(tree, data, how)
+
+
+# A tree that can be read again, against other data or with other words from the user.
+Reader: TypeAlias = Callable[[Dataset, HowToRead], Claims]
+
+
+def reader_of(tree: Auditable) -> Reader:
+    """The reader of any tree."""
+    if isinstance(tree, os.PathLike):
+        return partial(from_text, read_text(tree), name_of(tree))
+    return partial(claims_of, tree)

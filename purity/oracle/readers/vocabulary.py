@@ -12,7 +12,9 @@ from purity.io.align import Matcher
 from purity.io.frames import as_label
 from purity.io.numbers import INFINITY, number_in
 from purity.io.table import listed, match_name
-from purity.oracle.readers.claims import BEYOND, COMPARE, Among, Branch, Comparison, Sign, Stated
+from purity.oracle.readers.claims import BEYOND, COMPARE, Among, Branch, Comparison, Sign
+from purity.oracle.readers.printed import EXACT, Format, Stated
+from purity.oracle.readers.views import as_number
 from purity.spec.data import Label, Schema
 from purity.spec.errors import PurityError
 from purity.spec.numbers import Rational, exact
@@ -22,10 +24,10 @@ _KEY = re.compile(r"\s*(<=|>=|==|!=|<|>|=|not in\b|in\b)\s*(.*?)\s*", re.DOTALL)
 
 
 class Vocabulary:
-    """Finds a tree's names, levels and labels in a schema."""
+    """Finds a tree's names, levels and labels in a schema. `printing` is that of its numbers."""
 
-    def __init__(self, schema: Schema, regression: bool) -> None:
-        self.schema, self.regression = schema, regression
+    def __init__(self, schema: Schema, regression: bool, printing: Format = EXACT) -> None:
+        self.schema, self.regression, self.printing = schema, regression, printing
         self.names = [attribute.name for attribute in schema.attributes]
         self.levels = [Matcher(attribute.levels) for attribute in schema.attributes]
         self.classes = Matcher(schema.classes)
@@ -56,7 +58,9 @@ class Vocabulary:
                 raise PurityError(
                     f"a leaf of a regression tree must be a number, not {listed([label])}"
                 )
-            return Stated(number, abs(Fraction(number, 2**52)) + _LEAST_DOUBLE)
+            return Stated(
+                number, self._slack(number) + abs(Fraction(number, 2**52)) + _LEAST_DOUBLE
+            )
         if (position := self.classes(label)) is None:
             hint = (
                 "check --target"
@@ -72,10 +76,18 @@ class Vocabulary:
     def among(self, attribute: int, values: Sequence[Label], negated: bool = False) -> Among:
         """Membership. A level that the data lacks holds no rows."""
         if self.schema.attributes[attribute].kind != "numeric":
+            cells = [self.levels[attribute](value) for value in values]
+            strays = tuple(value for value, cell in zip(values, cells, strict=True) if cell is None)
             return Among(
-                frozenset(c for c in map(self.levels[attribute], values) if c is not None), negated
+                frozenset(c for c in cells if c is not None), negated, tuple(values), strays
             )
         return Among(frozenset(self._bound(attribute, value) for value in values), negated)
+
+    def _slack(self, number: Rational) -> Rational:
+        """A number with more decimals than the format keeps was not rounded by it."""
+        places = self.printing.places
+        is_long = places is not None and not self.printing.noise and 10**places % number.denominator
+        return 0 if is_long or abs(number) == BEYOND else self.printing.slack(number)
 
     def _bound(self, attribute: int, value: Label) -> Rational:
         if isinstance(value, float) and math.isfinite(value):
@@ -95,7 +107,7 @@ class Vocabulary:
         """A comparison. Levels can be compared if they are ordered or are numbers."""
         declared = self.schema.attributes[attribute]
         if declared.kind == "numeric":
-            return Comparison(sign, self._bound(attribute, value))
+            return Comparison(sign, bound := self._bound(attribute, value), self._slack(bound))
         if (
             declared.kind == "ordered"
             and isinstance(value, str)
@@ -104,7 +116,7 @@ class Vocabulary:
             return Comparison(sign, level)
         bound, numbers = (
             self._bound(attribute, value),
-            [number_in(level) for level in declared.levels],
+            [as_number(level) for level in declared.levels],
         )
         if abs(bound) == BEYOND or (declared.kind == "ordered" and None in numbers):
             return Comparison(sign, bound)
@@ -117,7 +129,8 @@ class Vocabulary:
                 cell
                 for cell, number in enumerate(numbers)
                 if number is not None and COMPARE[sign](number, bound)
-            )
+            ),
+            compared=True,
         )
 
     def branch(self, attribute: int, key: object) -> Branch:
@@ -160,4 +173,4 @@ class Vocabulary:
 def _is_bound(text: str, vocabulary: Vocabulary, attribute: int) -> bool:
     """Whether a category can be compared with this; if not, a key such as <=30 is an unseen level."""
     levels = vocabulary.schema.attributes[attribute].levels
-    return bool(INFINITY.fullmatch(text)) or all(number_in(level) is not None for level in levels)
+    return bool(INFINITY.fullmatch(text)) or all(as_number(level) is not None for level in levels)

@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 from toolz import unique
 
 from purity.spec.grow import label_at
-from purity.spec.numbers import Rational
+from purity.spec.numbers import Rational, Real
 from purity.spec.prune.error_based import ErrorBased
 from purity.spec.prune.pruner import Evidence, Pruner
 from purity.spec.rows import Rows, Site
@@ -28,6 +28,10 @@ class Subtree:
     estimate: Rational = 0
     origin: int = 0  # the node's position before pruning
 
+    def nodes(self) -> list[Node]:
+        """In preorder."""
+        return list(unfold(lambda subtree: (subtree.node, subtree.children), self))
+
 
 @frozen(eq=False)
 class Weighing:
@@ -46,12 +50,12 @@ Pick: TypeAlias = Callable[[Iterator[Weighing]], Weighing]
 
 
 @frozen(eq=False)
-class _Done:
+class Done:
     """A pruned subtree, whether a share was rounded in it, and all that led to it, in order."""
 
     subtree: Subtree
     rounded: bool
-    story: Sequence["_Done | Weighing"] = ()
+    story: Sequence["Done | Weighing"] = ()
 
 
 def largest_branches(weights: Sequence[Rational], margin: Rational) -> list[int]:
@@ -94,53 +98,65 @@ class Raising(Pruner):
         """The pruned tree, and the reason for each step."""
         nested: list[Subtree] = fold(lambda at, below: Subtree(tree.nodes[at], below, 0, at), tree)
         done = recurse(self._prune(nested[0], Site(root), pick))
-        nodes: Iterator[Node] = unfold(
-            lambda subtree: (subtree.node, subtree.children), done.subtree
-        )
+
         story = unfold(
-            lambda part: (part, part.story if isinstance(part, _Done) else ()),
-            cast("_Done | Weighing", done),
+            lambda part: (part, part.story if isinstance(part, Done) else ()),
+            cast("Done | Weighing", done),
         )
-        pruned = evolve(with_nodes(tree, list(nodes)), rounded=tree.rounded or done.rounded)
+        pruned = evolve(
+            with_nodes(tree, done.subtree.nodes()), rounded=tree.rounded or done.rounded
+        )
         return pruned, [part for part in story if isinstance(part, Weighing)]
 
-    def _prune(self, subtree: Subtree, site: Site, pick: Pick) -> Recursion[_Done]:
-        node, leaf = subtree.node, self._leaf(site)
-        if isinstance(node, Leaf) or not site.rows.count:
-            return _Done(leaf, site.rows.rounded)
-        sites = _sites_below(node, site)
-        below: list[_Done] = []
+    def _prune(self, subtree: Subtree, site: Site, pick: Pick) -> Recursion[Done]:
+        if isinstance(subtree.node, Leaf) or not site.rows.count:
+            return Done(self.leaf(site), site.rows.rounded)
+        sites = _sites_below(subtree.node, site)
+        below: list[Done] = []
         for child, its_site in zip(subtree.children, sites, strict=True):
             below.append((yield self._prune(child, its_site, pick)))
-        children, rounded = [done.subtree for done in below], any(done.rounded for done in below)
-        kept = sum(child.estimate for child in children if child.estimate)
-        tied = largest_branches([weight_of(s.rows.tally) for s in sites], site.rows.margins.weight)
+        weights = [weight_of(its_site.rows.tally) for its_site in sites]
+        done: Done = yield self.step(
+            evolve(subtree, children=[d.subtree for d in below]), site, weights, pick
+        )
+        return Done(done.subtree, done.rounded or any(d.rounded for d in below), [*below, done])
+
+    def step(
+        self, fork: Subtree, site: Site, weights: Sequence[Rational], pick: Pick
+    ) -> Recursion[Done]:
+        """What becomes of a fork whose branches, of these weights, are pruned already."""
+        leaf, kept = (
+            self.leaf(site),
+            sum(child.estimate for child in fork.children if child.estimate),
+        )
+        tied = (fork.children[v] for v in largest_branches(weights, site.rows.margins.weight))
         weighing = pick(
-            self._weighing(subtree.origin, leaf.estimate, kept, children[v], site) for v in tied
+            self._weighing(fork.origin, leaf.estimate, kept, largest, site) for largest in tied
         )
         if weighing.action == "raise":
-            again: _Done = yield self._prune(weighing.largest, site, pick)
-            return _Done(again.subtree, rounded or again.rounded, [*below, weighing, again])
-        fork = evolve(node, tally=leaf.node.tally, label=leaf.node.label)
-        result = (
-            leaf if weighing.action == "replace" else Subtree(fork, children, kept, subtree.origin)
+            again: Done = yield self._prune(weighing.largest, site, pick)
+            return Done(again.subtree, again.rounded, [weighing, again])
+        node = evolve(fork.node, tally=leaf.node.tally, label=leaf.node.label)
+        return Done(
+            leaf if weighing.action == "replace" else evolve(fork, node=node, estimate=kept),
+            False,
+            [weighing],
         )
-        return _Done(result, rounded, [*below, weighing])
+
+    def action(self, leaf: Real, kept: Real, raised: Real) -> Action:
+        """The choice between the three estimates."""
+        if self.method.no_worse(leaf, kept) and self.method.no_worse(leaf, raised):
+            return "replace"
+        return "raise" if self.method.no_worse(raised, kept) else "keep"
 
     def _weighing(
         self, origin: int, leaf: Rational, kept: Rational, largest: Subtree, site: Site
     ) -> Weighing:
-        raised, no_worse = (
-            self._estimate(largest, site) if largest.children else leaf,
-            self.method.no_worse,
-        )
-        if no_worse(leaf, kept) and no_worse(leaf, raised):
-            return Weighing(origin, leaf, kept, raised, "replace", largest)
-        return Weighing(
-            origin, leaf, kept, raised, "raise" if no_worse(raised, kept) else "keep", largest
-        )
+        raised = self._estimate(largest, site) if largest.children else leaf
+        return Weighing(origin, leaf, kept, raised, self.action(leaf, kept, raised), largest)
 
-    def _leaf(self, site: Site) -> Subtree:
+    def leaf(self, site: Site) -> Subtree:
+        """The rows as one leaf."""
         leaf = Leaf(site.rows.tally, label_at(site))
         return Subtree(leaf, (), self.method.estimate(leaf) if site.rows.count else 0)
 
@@ -150,7 +166,7 @@ class Raising(Pruner):
         def expand(at: tuple[Subtree, Site]) -> tuple[Rational, list[tuple[Subtree, Site]]]:
             part, here = at
             if isinstance(part.node, Leaf):
-                return self._leaf(here).estimate, []
+                return self.leaf(here).estimate, []
             below = zip(part.children, _sites_below(part.node, here), strict=True)
             return 0, [(child, reached) for child, reached in below if reached.rows.count]
 

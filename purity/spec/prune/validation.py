@@ -5,13 +5,13 @@ cells ends in several leaves, so judging a node by its own rows alone could lose
 """
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from attrs import frozen
 from toolz import groupby
 
-from purity.spec.numbers import Rational
+from purity.spec.numbers import Rational, Real
 from purity.spec.parts.labels import Majority
 from purity.spec.predict import Visit, answer, blend, verdict, visits
 from purity.spec.prune.pruner import Evidence, Pruner
@@ -21,6 +21,7 @@ from purity.spec.tree import Tree, cut_back
 from purity.spec.walks import unfold
 
 Contributions: TypeAlias = dict[int, Tally]  # what some leaves add to each case's mixture
+Wins: TypeAlias = Callable[[Rational, Rational], bool]  # stands in for `leaf_wins`
 
 
 @frozen
@@ -101,14 +102,14 @@ class ByValidation(Pruner):
     occasion: int = 0  # which set of held-out rows is its own
 
     @abstractmethod
-    def trials(self, tree: Tree, held_out: Sequence[Example]) -> Iterator[Trial]:
+    def trials(
+        self, tree: Tree, held_out: Sequence[Example], wins: Wins | None = None
+    ) -> Iterator[Trial]:
         """Each fork that is tried, in turn."""
 
-    def trial(self, position: int, as_leaf: Rational, as_fork: Rational) -> Trial:
-        """Whether the leaf wins."""
-        return Trial(
-            position, as_leaf, as_fork, as_leaf < as_fork if self.strict else as_leaf <= as_fork
-        )
+    def leaf_wins(self, as_leaf: Real, as_fork: Real) -> bool:
+        """Whether the leaf's loss is low enough."""
+        return as_leaf < as_fork if self.strict else as_leaf <= as_fork
 
     def __call__(self, tree: Tree, evidence: Evidence) -> Tree:
         trials = self.trials(tree, evidence.held_out[self.occasion])
@@ -123,7 +124,9 @@ class ReducedError(ByValidation):
     Trial(position=1, as_leaf=2, as_fork=0, replaced=False)
     """
 
-    def trials(self, tree: Tree, held_out: Sequence[Example]) -> Iterator[Trial]:
+    def trials(
+        self, tree: Tree, held_out: Sequence[Example], wins: Wins | None = None
+    ) -> Iterator[Trial]:
         cases = _Cases(tree, held_out, self.label)
         ending = [cases.own(position, only_ending=True) for position in range(len(tree.nodes))]
         ledger, subtrees = _Ledger(cases, _summed(ending)), dict[int, Contributions]()
@@ -134,7 +137,11 @@ class ReducedError(ByValidation):
             if below:
                 leaf = cases.own(position)
                 loss, changed = ledger.swap(subtrees[position], leaf)
-                yield (trial := self.trial(position, loss, ledger.loss))
+                yield (
+                    trial := Trial(
+                        position, loss, ledger.loss, (wins or self.leaf_wins)(loss, ledger.loss)
+                    )
+                )
                 if trial.replaced:
                     ledger.accept(loss, changed)
                     subtrees[position] = leaf
@@ -151,7 +158,9 @@ class ValidationStop(ByValidation):
     Trial(position=0, as_leaf=5, as_fork=4, replaced=False)
     """
 
-    def trials(self, tree: Tree, held_out: Sequence[Example]) -> Iterator[Trial]:
+    def trials(
+        self, tree: Tree, held_out: Sequence[Example], wins: Wins | None = None
+    ) -> Iterator[Trial]:
         cases = _Cases(tree, held_out, self.label)
         ledger = _Ledger(cases, cases.own(0))
 
@@ -160,7 +169,11 @@ class ValidationStop(ByValidation):
                 return None, ()
             stump = _summed([cases.own(position, only_ending=True), *map(cases.own, children)])
             loss, changed = ledger.swap(cases.own(position), stump)
-            if (trial := self.trial(position, ledger.loss, loss)).replaced:
+            if (
+                trial := Trial(
+                    position, ledger.loss, loss, (wins or self.leaf_wins)(ledger.loss, loss)
+                )
+            ).replaced:
                 return trial, ()
             ledger.accept(loss, changed)
             return trial, children

@@ -1,0 +1,158 @@
+"""What a program may do beyond the exact rules and still conform. It is the same in every search.
+
+A score may be off by `tolerance` times the node's impurity, and a sum of fractions by that share
+of itself. Sums of whole numbers are exact in floating point, so they get nothing.
+"""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import TypeVar, cast
+
+from attrs import evolve, frozen
+from toolz import concat, unique
+
+from purity.oracle.audit.budget import Untried, settled
+from purity.oracle.audit.rows import counts, has_fractions, under
+from purity.peers.common import by_rows
+from purity.spec.choose import Contest, contest_at
+from purity.spec.learner import Learner
+from purity.spec.numbers import Exact, Rational, Real, exact
+from purity.spec.parts.choosing import Competitor
+from purity.spec.parts.custom import CustomGain
+from purity.spec.parts.stops import MinImpurity, MinSize, Reason, stop_at
+from purity.spec.parts.tests import MinLeaf, by_weight
+from purity.spec.prune.accounts import Account, ByRule, Rule
+from purity.spec.prune.cost_complexity import CostComplexity
+from purity.spec.rows import Rows, Site
+from purity.spec.splits import Split
+from purity.spec.tally import Moments, is_pure
+from purity.spec.tree import Node
+
+T = TypeVar("T")
+
+
+def _with_limits_moved(learner: Learner, factor: Rational, fractional: bool) -> Learner:
+    """The learner with each limit that floating point can miss multiplied by a factor."""
+
+    def moved(part: T) -> T:
+        weighs = isinstance(part, MinSize | MinLeaf) and part.size is by_weight and fractional
+        if isinstance(part, MinImpurity | MinSize | MinLeaf) and (
+            weighs or isinstance(part, MinImpurity)
+        ):
+            return cast("T", evolve(part, minimum=part.minimum * factor))
+        return part
+
+    search = evolve(learner.search, admissible=moved(learner.search.admissible))
+    return evolve(learner, stops=tuple(map(moved, learner.stops)), search=search)
+
+
+@frozen
+class _FewRows:
+    """`min_split`, where rows of weight 0 count: the most that may be here, or else the fewest."""
+
+    minimum: Rational
+    most: bool
+
+    def __call__(self, site: Site) -> Reason | None:
+        return "min_split" if counts(site.rows)[-1 if self.most else 0] < self.minimum else None
+
+
+def counting_weightless(learner: Learner) -> Learner:
+    """The learner as rpart applies it to rows of weight 0."""
+    stops = (
+        _FewRows(stop.minimum, True)
+        if isinstance(stop, MinSize) and stop.reason == "min_split" and stop.size is by_rows
+        else stop
+        for stop in learner.stops
+    )
+    return evolve(learner, stops=tuple(stops))
+
+
+class Latitude:
+    """The tolerance, applied to each kind of decision."""
+
+    def __init__(self, learner: Learner, tolerance: Rational) -> None:
+        self.learner, self.tolerance = learner, tolerance
+        factors = (1 - tolerance, 1 + tolerance) if tolerance else ()
+        self._moved = {
+            fractional: [
+                m
+                for factor in factors
+                if (m := _with_limits_moved(learner, factor, fractional)) != learner
+            ]
+            for fractional in (False, True)
+        }
+        if learner.tolerance > tolerance * max(learner.search.admissible.minimum, 1):
+            self._moved[True] = self._moved[False]  # the learner's own margin is the wider
+        self._fewest = [
+            evolve(stop, most=False) for stop in learner.stops if isinstance(stop, _FewRows)
+        ]
+
+    def allowance(self, rows: Rows) -> Rational:
+        """How far off a score may be and count as rounding: a share of the node's impurity."""
+        if not self.tolerance:
+            return 0
+        scale = self.learner.impurity(rows.tally)
+        if isinstance(self.learner.search.gain, CustomGain):  # which may be on a greater scale
+            candidates = concat(among.kept for among in rows.candidates(rows.problem.attributes))
+            gains = [candidate.gain for candidate in candidates]
+            scale = max([scale, *gains, *(-gain for gain in gains)])
+        return self.tolerance * (exact(float(scale)) if isinstance(scale, Exact) else scale)
+
+    def sites(self, site: Site) -> Iterator[Site]:
+        """The site, and then the same with its limits where floating point may have put them."""
+        yield site
+        if self._moved[True] and site.rows.count and not is_pure(site.rows.tally):
+            yield from (
+                evolve(site, rows=under(site.rows, moved))
+                for moved in self._moved[has_fractions(site.rows)]
+            )
+
+    def contests(self, site: Site) -> Iterator[Contest | None]:
+        """The node as floating point might see it; None if it might not search at all."""
+        for seen in self.sites(site):
+            yield None if stop_at(seen) else contest_at(seen, self.allowance(seen.rows))
+
+    def surely_stops(self, site: Site) -> bool:
+        """Whether the node is a leaf, however sums are rounded."""
+        return all(map(stop_at, self.sites(site)))
+
+    def outcomes(self, site: Site) -> Iterator[Split | Untried | None]:
+        """Every split that ties or rounding allow, and None if they allow a leaf. The default is first."""
+        seen: set[object] = set()
+        stops = filter(None, (stop(site) for stop in self._fewest))
+        every = concat(
+            ["no split"] if c is None else settled(c.outcomes()) for c in self.contests(site)
+        )
+        for outcome in chain(every, stops):
+            found = (
+                outcome.candidate.split
+                if isinstance(outcome, Competitor)
+                else outcome
+                if isinstance(outcome, Untried)
+                else None
+            )
+            if (
+                key := (found.test, found.missing_side) if isinstance(found, Split) else found
+            ) not in seen:
+                seen.add(key)
+                yield found
+
+    def nudged(self, cost: Real, scale: Real) -> list[Real]:
+        """A cost that pruning compares with another of this size; then as floating point might have it."""
+        return [
+            cost,
+            *(cost + scale * (sign * self.tolerance) for sign in (-1, 1) if self.tolerance),
+        ]
+
+    def replacings(self, method: ByRule, rule: Rule, node: Node, below: Account) -> list[bool]:
+        """Whether the rule replaces a subtree; then the opposite, if rounding could make it so."""
+        priced = isinstance(method, CostComplexity) and bool(method.alpha)
+        is_whole = (
+            not isinstance(below.cost, Exact)
+            and below.cost.denominator == 1
+            and all(w.denominator == 1 for w in node.tally)
+        )
+        is_counted = is_whole and not priced and not isinstance(node.tally, Moments)
+        costs = [below.cost] if is_counted else self.nudged(below.cost, rule.as_leaf(node).cost)
+        return list(unique(rule.replaces(node, Account(cost, below.leaves)) for cost in costs))
