@@ -9,13 +9,14 @@ from attrs import evolve
 from purity.api.arguments import check_tree_given
 from purity.api.engine import held_out_problem, problem_of, root_rows
 from purity.compiler import cost_complexity_of, learner_of, pruning_of
+from purity.fast.links import merged_links
 from purity.peers.rpart import ComplexityParameter
 from purity.spec.data import Dataset
 from purity.spec.errors import PurityError
 from purity.spec.history import Pruned
 from purity.spec.numbers import Exact, Rational, Real, exact, midpoint, quotient
 from purity.spec.plain import examples_of
-from purity.spec.prune.cost_complexity import CostComplexity, PathStep, weakest_links
+from purity.spec.prune.cost_complexity import CostComplexity, PathStep
 from purity.spec.prune.pruner import Evidence, Pruner
 from purity.spec.prune.raising import Raising
 from purity.spec.prune.validation import ByValidation, occasions
@@ -131,7 +132,7 @@ def prune_cost_complexity(
 def pruning_path(tree: Tree, *, cost: Cost | None = None) -> tuple[PathStep, ...]:
     """The weakest-link sequence, with exact α, from α = 0 to a single leaf."""
     recipe = _with(tree, **({"cost": cost} if cost else {}))
-    return tuple(weakest_links(tree, cost_complexity_of(recipe).risk, recipe.cost))
+    return tuple(merged_links(tree, cost_complexity_of(recipe).risk, recipe.cost))
 
 
 class CpRow(NamedTuple):

@@ -1,0 +1,25 @@
+"""The quick weakest-link sequence is the defined one."""
+
+import pytest
+from attrs import evolve
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+import purity
+from purity import strategies
+from purity.compiler import cost_complexity_of
+from purity.spec.prune.cost_complexity import weakest_links
+from tests.support import rows_of
+
+
+@pytest.mark.parametrize("name", purity.RECIPES)
+@given(
+    data=strategies.datasets(min_rows=6, max_rows=24, weights=True),
+    cost=st.sampled_from(["errors", "impurity"]),
+)
+def test_the_quick_sequence_is_the_defined_one(name, data, cost):
+    recipe = evolve(purity.RECIPES[name], prune="none", min_split=0, cost=cost)
+    assume(rows_of(data, recipe).count)
+    tree = purity.fit(data, evolve(recipe, min_leaf=1))
+    defined = weakest_links(tree, cost_complexity_of(recipe).risk, cost)
+    assert list(purity.pruning_path(tree)) == defined
