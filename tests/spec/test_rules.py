@@ -235,7 +235,7 @@ def test_rpart_cuts_at_the_double_midpoint_and_drops_blank_rows():
 
 
 def test_rpart_keeps_a_blank_row_that_has_a_weight():
-    data = table("x = 1 2 ?; y = N Y Y", weight=[1, 1, 2])  # R prints n= 3
+    data = table("x = 1 2 ?; w = 1 1 2; y = N Y Y")  # R prints n= 3
     assert sum(purity.fit(data, SMALL_RPART).nodes[0].tally) == 4
 
 
