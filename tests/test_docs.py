@@ -15,7 +15,7 @@ import purity
 import purity.sklearn
 import purity.strategies
 import purity.textbook
-from proofs.theorems import THEOREMS
+from proofs import THEOREMS
 from tests.support import ROOT, program
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

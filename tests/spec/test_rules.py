@@ -144,7 +144,7 @@ def test_the_three_choices_of_pessimistic_pruning():
 )
 def test_confidence_limits_match_quinlans_book(n, e, limit):
     # C4.5 (1993), section 4.2. It gives 0.157 for the last, from its coarser table of quantiles.
-    assert float(e + added_errors(n, e, F(1, 4))) / n == pytest.approx(limit, abs=1e-3)
+    assert float(e + added_errors(n, e, 0.25)) / n == pytest.approx(limit, abs=1e-3)
 
 
 def test_the_edges_of_the_error_estimate():
@@ -281,3 +281,9 @@ def test_an_ordered_category_is_cut_like_a_number():
 def test_a_bad_recipe_is_refused(changes, words):
     with pytest.raises(purity.PurityError, match=words):
         fit(STUMP, **changes)
+
+
+def test_j48_loses_a_share_below_its_tolerance():
+    data = table("a = a a b b ?; w = 2e6 2e6 1 1 1e6; y = p p q q p")
+    root, *leaves = purity.fit(data, evolve(purity.J48, prune="none")).nodes
+    assert root.weight - sum(leaf.weight for leaf in leaves) == F(2 * 10**6, 4 * 10**6 + 2)

@@ -4,8 +4,8 @@ A function is called on a list with one *generic* element, which stands for each
 and its `sum` is rebound to `total`. That notes the summand and returns a fresh real. `induct` then
 proves an invariant of the partial sums: at 0, and across one more element on every path.
 
-This is sound only for code that maps, filters and sums. So test_theorems.py refuses `len`,
-indexing and `enumerate` in these functions, and also proves each theorem at small fixed sizes.
+This is sound only for code that maps, filters and sums. So test_machinery.py refuses `len`,
+indexing and `enumerate` in these functions, and each theorem is also proved at small sizes.
 """
 
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from typing import NamedTuple
 import z3
 from z3.z3util import get_vars
 
-from proofs.symbolic import Path, Real, assume, claim, formula_of, real, spelling, term
+from proofs.machinery.symbolic import Path, Real, assume, claim, formula_of, real, spelling, term
 
 
 class Sum(NamedTuple):
@@ -97,7 +97,7 @@ def induct(invariant, lemma=lambda before, after: None):
     assume(invariant(before))
     lemma(before, after)
     claim(invariant(after))
-    del path.facts[outside:]
+    path.forget(outside)
     conclusion = invariant(lambda x: x)
     path.transcript.append(formula_of(conclusion).sexpr())
     assume(conclusion)

@@ -1,22 +1,17 @@
-"""The theorems. Each calls the functions in `purity.spec` themselves, on symbolic weights.
+"""Entropy, the Gini index, and what a split gains. A size is a number of classes or branches.
 
-A theorem takes a size: a number of classes or branches, or None for every number. It names one
-planted fault, as a change to a function's source, that the prover must refute.
+The bounds are in Cover and Thomas, chapter 2, and in Breiman and others (1984), chapter 4.
 """
 
 import operator
-from collections.abc import Callable
 from contextlib import contextmanager
-from typing import NamedTuple
+from functools import wraps
 from unittest.mock import patch
 
-import z3
-
-from proofs.induction import Branches, conclude, induct, length, total, vector
-from proofs.symbolic import (
+from proofs.machinery.induction import Branches, conclude, induct, length, running, vector
+from proofs.machinery.symbolic import (
     LOG2_E,
     Real,
-    Truth,
     assume,
     claim,
     log2,
@@ -28,30 +23,10 @@ from proofs.symbolic import (
     tangent,
     unknown,
 )
-from purity.peers import common
-from purity.spec import impurity, information, missing, numbers, predict, tally
-from purity.spec.prune import pessimistic
+from proofs.machinery.theorems import EVERY, theorem
+from purity.spec import impurity, information
 
 C = Real(LOG2_E)
-EVERY = None
-
-
-class Theorem(NamedTuple):
-    proof: Callable
-    sizes: tuple
-    fault: tuple  # a function, some of its source, and what to put in its place
-    tactic: str
-
-
-THEOREMS = {}
-
-
-def theorem(*sizes, fault, tactic="qfnra-nlsat"):
-    def register(proof):
-        THEOREMS[proof.__name__] = Theorem(proof, sizes, fault, tactic)
-        return proof
-
-    return register
 
 
 def classes(k, equal=False):
@@ -64,6 +39,27 @@ def classes(k, equal=False):
 
 
 # One node, with k classes.
+
+
+@theorem(
+    1,
+    2,
+    3,
+    EVERY,
+    faults=[
+        (impurity.entropy, "log2(p) * p", "log2(p) * p * 2"),
+        (impurity.gini, "1 - p", "1 - p * p"),
+    ],
+)
+def the_impurities_are_their_definitions(k):
+    """H = −Σ p log2 p, and Gini = 1 − Σ p²."""
+    a, _, _, proportions = classes(k)
+    h, g = impurity.entropy(a.items), impurity.gini(a.items)
+    terms, squares = sum(-p * log2(p) for p in proportions), sum(p * p for p in proportions)
+    if k is EVERY:
+        terms, squares = running(terms), running(squares)
+        induct(lambda f: (f(h) == f(terms)) & (f(g) == f(a.seen) / a.total - f(squares)))
+    conclude(h == terms, g == 1 - squares)
 
 
 @theorem(1, 2, 3, EVERY, fault=(impurity.entropy, "-sum", "sum"))
@@ -158,10 +154,31 @@ def gini_is_at_most_entropy_in_nats(k):
 # Two branches that hold weight, with k classes.
 
 
-def two_branches(k):
-    a, b = vector("a", k), vector("b", k)
-    assume(a.total > 0, b.total > 0)
-    return a, b, a.total + b.total
+def of_two_branches(measure, holds):
+    """The theorem that `holds(measure(table))`. The proofs for more branches assume just that."""
+
+    def with_argument(argument):
+        @wraps(argument)
+        def proof(k):
+            a, b = vector("a", k), vector("b", k)
+            assume(a.total > 0, b.total > 0)
+            argument(k, a, b, a.total + b.total, value := measure([a.items, b.items]))
+            conclude(holds(value))
+
+        proof.of = lambda pair: holds(measure(pair))
+        return proof
+
+    return with_argument
+
+
+def nonnegative(x):
+    return x >= 0
+
+
+def not_chained(table):
+    """H(X, Y) − H(Y|X), and H(X)."""
+    rest = information.joint_entropy(table) - information.conditional_entropy(table)
+    return rest, information.split_information(table)
 
 
 def cells(a, b):
@@ -171,38 +188,34 @@ def cells(a, b):
 
 
 @theorem(1, 2, EVERY, fault=(impurity.mean_impurity, " * Fraction(sum(branch), known)", ""))
-def gini_decrease_is_nonnegative_for_two_branches(k):
+@of_two_branches(impurity.gini_decrease, nonnegative)
+def gini_decrease_is_nonnegative_for_two_branches(k, a, b, n, decrease):
     """Gini decrease ≥ 0."""
-    a, b, n = two_branches(k)
-    decrease = impurity.gini_decrease([a.items, b.items])
     if k is EVERY:
         induct(lambda so_far: so_far(decrease) >= 0)
     else:
         gaps = [x / a.total - y / b.total for x, y in zip(a.items, b.items, strict=True)]
         claim(decrease == sum(gap * gap for gap in gaps) * a.total * b.total / (n * n))
-    conclude(decrease >= 0)
 
 
 @theorem(1, 2, EVERY, fault=(impurity.decrease, ") - mean", ") * 0 - mean"))
-def gain_is_nonnegative_for_two_branches(k):
+@of_two_branches(information.information_gain, nonnegative)
+def gain_is_nonnegative_for_two_branches(k, a, b, n, gain):
     """Gain ≥ 0."""
-    a, b, n = two_branches(k)
-    gain = information.information_gain([a.items, b.items])
     for w, branch, pooled in cells(a, b):
         tangent(w / branch, pooled / n)
     if k is EVERY:
         induct(lambda so_far: so_far(gain) >= 0)
-    conclude(gain >= 0)
 
 
 @theorem(1, 2, EVERY, fault=(impurity.decrease, ") - mean", ") + mean"))
-def gain_is_at_most_split_information_for_two_branches(k):
+@of_two_branches(
+    lambda table: (information.information_gain(table), information.split_information(table)),
+    lambda sides: sides[0] <= sides[1],
+)
+def gain_is_at_most_split_information_for_two_branches(k, a, b, n, sides):
     """Gain ≤ IV."""
-    a, b, n = two_branches(k)
-    gain, iv = (
-        information.information_gain([a.items, b.items]),
-        information.split_information([a.items, b.items]),
-    )
+    gain, _ = sides
     for w, branch, pooled in cells(a, b):
         product_rule(w / branch, branch / n, w / n)
         monotone(w / n, pooled / n)
@@ -211,15 +224,13 @@ def gain_is_at_most_split_information_for_two_branches(k):
         induct(
             lambda f: f(gain) * n <= -f(a.seen) * log2(a.total / n) - f(b.seen) * log2(b.total / n)
         )
-    conclude(gain <= iv)
 
 
 @theorem(1, 2, EVERY, fault=(impurity.mean_impurity, "Fraction(sum(branch), known)", "sum(branch)"))
-def chain_rule_for_two_branches(k):
+@of_two_branches(not_chained, lambda sides: sides[0] == sides[1])
+def chain_rule_for_two_branches(k, a, b, n, sides):
     """H(X, Y) = H(X) + H(Y|X)."""
-    a, b, n = two_branches(k)
-    table = [a.items, b.items]
-    rest = information.joint_entropy(table) - information.conditional_entropy(table)
+    rest, _ = sides
     for w, branch, _ in cells(a, b):
         product_rule(w / branch, branch / n, w / n)
         claim(log2(w / n) == log2(w / branch) + log2(branch / n))
@@ -227,7 +238,6 @@ def chain_rule_for_two_branches(k):
         induct(
             lambda f: f(rest) * n == -f(a.seen) * log2(a.total / n) - f(b.seen) * log2(b.total / n)
         )
-    conclude(rest == information.split_information(table))
 
 
 # Every number of branches, and so of classes: the step is the theorem for two branches.
@@ -250,12 +260,12 @@ def left_over(m):
     return impurity.mean_impurity(m.opaque(lambda _: 0), m.table)
 
 
-def mean_is_at_most_pooled(m, decrease):
+def mean_is_at_most_pooled(m, two_branch_theorem):
     mean = left_over(m)
 
     def two(before, _):
         if pair := m.pair(before):
-            assume(decrease(pair) >= 0)
+            assume(two_branch_theorem.of(pair))
 
     induct(lambda f: (f(m.seen) >= 0) & (f(mean) * m.weight <= f(m.merged.final) * f(m.seen)), two)
 
@@ -273,7 +283,7 @@ def grouping(m, compare, two_branch_theorem):
     def two(before, after):
         weight, seen = m.table[0].weight, after(m.seen) / m.weight
         if pair := m.pair(before):
-            assume(two_branch_theorem(pair))
+            assume(two_branch_theorem.of(pair))
             for row, part in zip(pair, (before(m.seen), weight), strict=True):
                 within = row.weight / (pair[0].weight + pair[1].weight)
                 product_rule(within, seen, part / m.weight)
@@ -289,7 +299,7 @@ def grouping(m, compare, two_branch_theorem):
 def gini_decrease_is_nonnegative(_):
     """Gini decrease ≥ 0, with or without missing values."""
     with many_branches() as (m, lost):
-        mean_is_at_most_pooled(m, impurity.gini_decrease)
+        mean_is_at_most_pooled(m, gini_decrease_is_nonnegative_for_two_branches)
         conclude(impurity.gini_decrease(m.table, lost) >= 0)
 
 
@@ -297,14 +307,14 @@ def gini_decrease_is_nonnegative(_):
 def gain_is_nonnegative(_):
     """Gain ≥ 0, with or without missing values."""
     with many_branches() as (m, lost):
-        mean_is_at_most_pooled(m, information.information_gain)
+        mean_is_at_most_pooled(m, gain_is_nonnegative_for_two_branches)
         conclude(information.information_gain(m.table, lost) >= 0)
 
 
 def bounds_of_gain(m, lost):
     gain, iv = information.information_gain, information.split_information
-    mean_is_at_most_pooled(m, gain)
-    grouping(m, operator.le, lambda pair: gain(pair) <= iv(pair))
+    mean_is_at_most_pooled(m, gain_is_nonnegative_for_two_branches)
+    grouping(m, operator.le, gain_is_at_most_split_information_for_two_branches)
     conclude(gain(m.table) >= 0, gain(m.table) <= iv(m.table), gain(m.table, lost) <= iv(m.table))
 
 
@@ -332,113 +342,6 @@ def gain_ratio_lies_between_zero_and_one(_):
 @theorem(EVERY, fault=(information.split_information, "return ", "return 2 * "))
 def chain_rule(_):
     """H(X, Y) = H(X) + H(Y|X). To merge branches is here to put their cells side by side."""
-
-    def holds(table):
-        return information.joint_entropy(table) == information.split_information(
-            table
-        ) + information.conditional_entropy(table)
-
     with many_branches() as (m, _):
-        grouping(m, operator.eq, holds)
-        conclude(holds(m.table))
-
-
-# Missing values, with m branches.
-
-
-@theorem(
-    1,
-    2,
-    3,
-    4,
-    EVERY,
-    fault=(missing.shares, "Fraction(weight, total)", "Fraction(weight, total + 1)"),
-)
-def shares_conserve_weight(m):
-    """The parts in which a row enters the branches add up to its weight."""
-    known, weight = vector("a", m), real("weight")
-    assume(known.total > 0)
-    sent = total(missing.portions(weight, missing.shares(known.items)))
-    if m is EVERY:
-        induct(lambda so_far: so_far(sent) * known.total == weight * so_far(known.seen))
-    conclude(sent == weight)
-
-
-@theorem(1, 2, 3, EVERY, fault=(missing.portions, "weight * share", "share"))
-def one_more_answer_adds_its_reach_to_a_blend(k):
-    """A blend of any weight, and a leaf's answer that a part r of the row reaches, weigh r more."""
-    blended, leaf, reach = vector("a", k), vector("b", k), real("reach")
-    assume(leaf.total > 0)
-    mixed = total(predict.blend([(1, blended.items), (reach, predict.answer(leaf.items))]))
-    if k is EVERY:
-        induct(lambda f: f(mixed) == f(blended.seen) + reach * f(leaf.seen) / leaf.total)
-    conclude(mixed == blended.total + reach)
-
-
-@theorem(1, 2, 3, EVERY, fault=(missing.portions, "weight * share", "share"))
-def a_blended_prediction_sums_to_one(m):
-    """Distributions over three classes, mixed by the branches' shares, make a distribution."""
-    known = vector("a", m)
-    distributions = [[unknown(f"p{c}", w) for c in range(3)] for w in known.items]
-    assume(known.total > 0, *(sum(distribution) == 1 for distribution in distributions))
-    with patch.object(tally, "sum", total, create=True):
-        mixed = sum(
-            predict.blend(list(zip(missing.shares(known.items), distributions, strict=True)))
-        )
-    if m is EVERY:
-        induct(lambda so_far: so_far(mixed) * known.total == so_far(known.seen))
-    conclude(mixed == 1)
-
-
-# Pruning and cuts. These have no size.
-
-
-@theorem(EVERY, fault=(pessimistic.within_standard_error, "gap <= 0 or ", ""))
-def pessimistic_test_is_the_textbook_inequality(_):
-    """The test without a root holds just when E + √(E (N − E) / N) ≥ J + ½; past N the root is 0."""
-    n, errors, leaves, j, root = map(real, ("N", "errors", "L", "J", "root"))
-    e = errors + leaves / 2
-    assume(n > 0, errors >= 0, leaves >= 1, j >= 0, root >= 0)
-    assume(root * root == e * (n - e) / n if e <= n else root == 0)
-    replaced = pessimistic.within_standard_error(
-        n, pessimistic.corrected(errors, leaves), pessimistic.corrected(j, 1)
-    )
-    textbook = e + root >= j + quotient(1, 2)
-    claim(textbook if replaced else ~textbook)
-
-
-@theorem(EVERY, fault=(numbers.midpoint, "low + high", "high - low"))
-def midpoint_separates_its_neighbours(_):
-    """a < (a + b)/2 < b."""
-    low, high = real("low"), real("high")
-    assume(low < high)
-    cut = numbers.midpoint(low, high)
-    claim(low < cut, cut < high)
-
-
-class Double(NamedTuple):
-    """An IEEE double. Its arithmetic may give any double at all, so no rounding is assumed."""
-
-    term: z3.FPRef
-
-    def __add__(self, _):
-        return Double(z3.FreshConst(z3.Float64()))
-
-    __truediv__ = __add__
-
-    def __le__(self, other):
-        return Truth(self.term <= other.term)
-
-    def __lt__(self, other):
-        return Truth(self.term < other.term)
-
-
-@theorem(
-    EVERY, fault=(common.double_midpoint, " if low <= middle < high else low", ""), tactic="qffp"
-)
-def double_midpoint_separates_its_neighbours(_):
-    """a ≤ t < b for all doubles a < b, the infinities included."""
-    low, high = (Double(z3.FP(name, z3.Float64())) for name in ("low", "high"))
-    assume(low < high)
-    cut = common.double_midpoint(low, high)
-    claim(low <= cut, cut < high)
+        grouping(m, operator.eq, chain_rule_for_two_branches)
+        conclude(chain_rule_for_two_branches.of(m.table))
