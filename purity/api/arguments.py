@@ -4,14 +4,13 @@ from functools import lru_cache
 
 from purity.compiler import has_effect, learner_of
 from purity.io.table import notify
-from purity.recipes import RECIPES
+from purity.recipes import RECIPES, recipe_named
 from purity.show.methods import nearest_recipe
 from purity.spec.data import Dataset
 from purity.spec.errors import PurityError
 from purity.spec.learner import Learner
 from purity.spec.numbers import Exact, Rational, as_real, native
 from purity.spec.recipe import Recipe
-from purity.spec.tree import Tree
 
 
 def check_data(data: object) -> None:
@@ -20,12 +19,6 @@ def check_data(data: object) -> None:
         raise PurityError(
             f"expected a Dataset, not a {type(data).__name__}; make one with purity.read or purity.dataset"
         )
-
-
-def check_tree_given(tree: object) -> None:
-    """Refuse what is no tree."""
-    if not isinstance(tree, Tree):
-        raise PurityError(f"expected a tree, not a {type(tree).__name__}")
 
 
 @lru_cache(maxsize=64)
@@ -39,10 +32,12 @@ def _idle_choices(recipe: Recipe) -> list[str]:
     return [f"{choice}={settings[choice]}" for choice in idle]
 
 
-def learner_for(recipe: Recipe | Learner) -> Learner:
+def learner_for(recipe: Recipe | Learner | str) -> Learner:
     """The learner that a caller means. A choice that was set to no purpose gets a notice."""
     if isinstance(recipe, Learner):
         return recipe
+    if isinstance(recipe, str):
+        return learner_of(recipe_named(recipe))
     if not isinstance(recipe, Recipe):
         raise PurityError(f"expected a Recipe such as purity.C45, not {recipe!r}")
     for setting in _idle_choices(recipe):
@@ -70,3 +65,9 @@ def decimals_given(rounded_to: object) -> int | None:
     if rounded_to is not None and not 0 <= whole(rounded_to, "rounded_to") <= 300:
         raise PurityError(f"--rounded-to must be from 0 to 300 decimals, not {rounded_to}")
     return None if rounded_to is None else whole(rounded_to, "rounded_to")
+
+
+def check_progress(progress: object) -> None:
+    """It is called with the part done."""
+    if progress is not None and not callable(progress):
+        raise PurityError(f"progress must be a function, not a {type(progress).__name__}")

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from attrs import field, frozen
 
-from purity.api.arguments import learner_for, whole
+from purity.api.arguments import check_progress, learner_for, whole
 from purity.api.engine import Counted, Progress, counted_rows, held_out_problem, problem_of
 from purity.api.fitting import fit
 from purity.api.predicting import verdicts_of
@@ -70,7 +70,7 @@ def _trials(problem: Problem, folds: int, seed: int) -> Iterator[tuple[Dataset, 
 
 def evaluate(
     data: Dataset,
-    recipe: Recipe | Learner = C45,
+    recipe: Recipe | Learner | str = C45,
     *,
     folds: int = 10,
     seed: int = 0,
@@ -85,6 +85,7 @@ def evaluate(
     >>> evaluate(weather, purity.ID3, test=weather).accuracy
     Fraction(1, 1)
     """
+    check_progress(progress)
     learner, folds, seed = learner_for(recipe), whole(folds, "folds"), whole(seed, "seed")
     problem = problem_of(data, learner)
     trials = (

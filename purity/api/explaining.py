@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from attrs import field, frozen
 
-from purity.api.arguments import check_tree_given, learner_for
+from purity.api.arguments import learner_for
 from purity.api.engine import Engine, held_out_rows, problem_of, root_rows
 from purity.api.fitting import located, pruned_by
 from purity.api.predicting import cells_of
@@ -17,9 +17,10 @@ from purity.show.working.growth import node_working
 from purity.show.working.prediction import prediction_working
 from purity.show.working.pruning import pruner_lines, pruner_words
 from purity.spec.data import Dataset
-from purity.spec.errors import PurityError
+from purity.spec.errors import PurityError, expect
 from purity.spec.grow import Step, assemble, steps
 from purity.spec.learner import Learner
+from purity.spec.numbers import native
 from purity.spec.prune.pruner import Evidence
 from purity.spec.recipe import C45, Recipe
 from purity.spec.tree import Tree, origins
@@ -66,7 +67,7 @@ def _selection(node: int | None, depth: int | None) -> Callable[[int, int], bool
 
 def explain(
     data: Dataset,
-    recipe: Recipe | Learner = C45,
+    recipe: Recipe | Learner | str = C45,
     *,
     node: int | None = None,
     depth: int | None = None,
@@ -81,6 +82,8 @@ def explain(
     >>> "H(D) = −5/14·log2(5/14) − 9/14·log2(9/14) = 0.940286" in str(explain(weather))
     True
     """
+    for level in (node, depth):
+        expect(native(level), int | float | None, "a node or a depth as a number")
     learner = learner_for(recipe)
     problem, selected = problem_of(data, learner), _selection(node, depth)
     held_out, root = held_out_rows(problem.schema, learner, validation), root_rows(problem, engine)
@@ -119,7 +122,7 @@ def explain(
 
 def explain_prediction(tree: Tree, row: Mapping[str, object]) -> Explanation:
     """A row's way through a tree, and the arithmetic of its prediction."""
-    check_tree_given(tree)
+    expect(tree, Tree, "a tree")
     section = Section(
         "The way through the tree", tuple(prediction_working(tree, cells_of(tree, row)))
     )

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from operator import add
 
-from purity.api.arguments import learner_for
+from purity.api.arguments import check_progress, learner_for
 from purity.api.engine import Engine, Progress, held_out_rows, problem_of, root_rows
 from purity.compiler import learner_of
+from purity.io.notices import notice_measurements
 from purity.show.words import path_words
 from purity.spec.data import Dataset, Schema
+from purity.spec.errors import expect
 from purity.spec.grow import Step, assemble, steps
 from purity.spec.importance import impurity_removed
 from purity.spec.learner import Learner
@@ -61,7 +63,7 @@ def _reported(grown: Iterable[Step], root: Rows, progress: Progress) -> Iterator
 
 def fit(
     data: Dataset,
-    recipe: Recipe | Learner = C45,
+    recipe: Recipe | Learner | str = C45,
     *,
     validation: Dataset | None = None,
     engine: Engine = "auto",
@@ -72,7 +74,9 @@ def fit(
     >>> fit(weather, purity.ID3).leaves
     5
     """
+    check_progress(progress)
     problem = problem_of(data, learner_for(recipe))
+    notice_measurements(problem.schema)
     held_out = held_out_rows(problem.schema, problem.learner, validation)
     root = root_rows(problem, engine)
     grown = steps(root) if progress is None else _reported(steps(root), root, progress)
@@ -85,6 +89,7 @@ def importances(tree: Tree) -> dict[str, float]:
     >>> round(importances(fit(weather, purity.ID3))["outlook"], 3)
     0.262
     """
+    expect(tree, Tree, "a tree")
     removed = impurity_removed(tree, learner_of(tree.recipe).impurity)
     total: Real = reduce(add, removed, 0)
     parts = [float(quotient(amount, total)) if amount and total else 0.0 for amount in removed]

@@ -8,7 +8,7 @@ from functools import partial
 
 from attrs import evolve
 
-from purity.api.arguments import learner_for, whole
+from purity.api.arguments import check_progress, learner_for, whole
 from purity.api.engine import Counted, Progress, counted_rows, problem_of, root_rows
 from purity.api.fitting import finished
 from purity.api.predicting import mixtures_of
@@ -74,7 +74,7 @@ def _out_of_bag_error(
 
 def fit_forest(
     data: Dataset,
-    recipe: Recipe | Learner = CART,
+    recipe: Recipe | Learner | str = CART,
     *,
     trees: int = 100,
     seed: int = 0,
@@ -89,6 +89,9 @@ def fit_forest(
     >>> len(fit_forest(weather, trees=3).trees)
     3
     """
+    check_progress(progress)
+    if executor is not None and not hasattr(executor, "map") and not hasattr(executor, "submit"):
+        raise PurityError(f"expected an executor, not a {type(executor).__name__}")
     learner, trees, seed = learner_for(recipe), whole(trees, "trees"), whole(seed, "seed")
     problem = problem_of(data, learner)
     count = len(data.columns)

@@ -13,7 +13,7 @@ from purity.io.frames import as_label
 from purity.io.numbers import compact
 from purity.spec import impurity, information
 from purity.spec.bits import Bits, Ratio
-from purity.spec.errors import PurityError
+from purity.spec.errors import PurityError, expect
 from purity.spec.numbers import Rational, exact
 
 Number: TypeAlias = float | Fraction | Decimal
@@ -35,6 +35,7 @@ def _weights(weights: Weights) -> list[Rational]:
 
 
 def _table(table: Table) -> list[list[Rational]]:
+    expect(table, Iterable, "a table of class weights, such as [[2, 3], [4, 0]]")
     rows = [_weights(row) for row in table]
     if len({len(row) for row in rows}) > 1:
         raise PurityError("every branch needs a weight for each class")

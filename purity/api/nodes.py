@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from attrs import evolve, frozen
 
-from purity.api.arguments import check_data, check_tree_given, learner_for, whole
+from purity.api.arguments import check_data, learner_for, whole
 from purity.api.engine import Engine, counted_rows, problem_of, root_rows
 from purity.compiler import learner_of
 from purity.io.columns import packed_numbers
@@ -13,7 +13,7 @@ from purity.io.numbers import compact
 from purity.spec import tree as trees
 from purity.spec.choose import contest_at
 from purity.spec.data import Dataset
-from purity.spec.errors import PurityError
+from purity.spec.errors import PurityError, expect
 from purity.spec.learner import Learner
 from purity.spec.numbers import Rational, Real, exactly
 from purity.spec.parts.choosing import Competitor
@@ -65,7 +65,7 @@ def _at_the_root() -> Iterator[None]:
         raise error.at("the root") from error.__cause__
 
 
-def splits(data: Dataset, recipe: Recipe | Learner = C45) -> tuple[ScoredSplit, ...]:
+def splits(data: Dataset, recipe: Recipe | Learner | str = C45) -> tuple[ScoredSplit, ...]:
     """Every admissible split of these rows, in the order that wins a tie.
 
     >>> [(split.table, split.missing, split.gain) for split in splits(melon, purity.ID3)]
@@ -87,7 +87,7 @@ def splits(data: Dataset, recipe: Recipe | Learner = C45) -> tuple[ScoredSplit, 
         )
 
 
-def best_splits(data: Dataset, recipe: Recipe | Learner = C45) -> tuple[ScoredSplit, ...]:
+def best_splits(data: Dataset, recipe: Recipe | Learner | str = C45) -> tuple[ScoredSplit, ...]:
     """Every split that may win at the root, the one that `fit` takes first; none if it is a leaf.
 
     >>> [split.test for split in best_splits(weather)]
@@ -135,7 +135,8 @@ def cut_back(tree: Tree, positions: Iterable[int]) -> Tree:
     >>> cut_back(purity.fit(weather), [1]).leaves
     4
     """
-    check_tree_given(tree)
+    expect(positions, Iterable, "some positions")
+    expect(tree, Tree, "a tree")
     chosen = {whole(position, "a position") for position in positions}
     for position in chosen - {*range(len(tree.nodes))}:
         raise PurityError(

@@ -14,7 +14,7 @@ from purity.spec.recipe import Recipe
 
 
 def learner(
-    recipe: Recipe | Learner,
+    recipe: Recipe | Learner | str,
     *,
     name: str,
     gain: GainFunction | None = None,

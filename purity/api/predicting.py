@@ -98,7 +98,8 @@ def cells_of(model: Model, row: Mapping[str, object]) -> list[Cell]:
             given[name] = given[others[other]]
     if others and not set(names) & set(given):
         notify(f"the row has none of the columns {listed(names)}, so all are taken as missing")
-    table = table_of({name: [given.get(name)] for name in [*names, model.schema.target]})
+    spare = [key for key in others if match_name(key, names) is None]
+    table = table_of({name: [given.get(name)] for name in [*names, model.schema.target, *spare]})
     return [column.cells()[0] for column in columns_of(model, table)[0]]
 
 

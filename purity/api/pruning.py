@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 
 from attrs import evolve
 
-from purity.api.arguments import check_tree_given
 from purity.api.engine import held_out_problem, problem_of, root_rows
 from purity.compiler import cost_complexity_of, learner_of, pruning_of
 from purity.fast.links import merged_links
 from purity.peers.rpart import ComplexityParameter
 from purity.spec.data import Dataset
-from purity.spec.errors import PurityError
+from purity.spec.errors import PurityError, expect
 from purity.spec.history import Pruned
 from purity.spec.numbers import Exact, Rational, Real, exact, midpoint, quotient
 from purity.spec.plain import examples_of
@@ -53,7 +52,7 @@ def _again(tree: Tree, recipe: Recipe, evidence: Evidence) -> Tree:
 
 
 def _with(tree: Tree, **choices: Any) -> Recipe:
-    check_tree_given(tree)
+    expect(tree, Tree, "a tree")
     return evolve(tree.recipe, **choices)
 
 

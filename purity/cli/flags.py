@@ -14,9 +14,10 @@ from cyclopts import Group, Parameter
 
 from purity.compiler import learner_of
 from purity.io.align import Matcher, aligned
-from purity.io.datasets import build, read_table
+from purity.io.datasets import build
 from purity.io.numbers import number_in
-from purity.io.table import Table
+from purity.io.sources import read_table
+from purity.io.table import Layout, Table
 from purity.recipes import recipe_named
 from purity.spec.data import Dataset, Label
 from purity.spec.errors import PurityError
@@ -26,9 +27,9 @@ from purity.spec.prune.validation import occasions
 from purity.spec.recipe import Pruning, Recipe
 
 
-def _not_a_flag(_: object, name: str) -> None:
+def _not_a_flag(_: object, name: str | None) -> None:
     """Cyclopts takes - for a file only by taking every unknown flag for one too."""
-    if re.fullmatch(r"-[-\w=]+", name) and not os.path.lexists(name):
+    if name and re.fullmatch(r"-[-\w=]+", name) and not os.path.lexists(name):
         raise PurityError(f"there is no flag {name}; see --help")
 
 
@@ -63,7 +64,17 @@ class FileFlags:
     missing: Words = None
     """The words that mean missing, in place of NA, N/A, NaN, null and -."""
     encoding: str = "utf-8"
-    """The encoding of the data files."""
+    """The encoding of the files."""
+    no_header: bool = False
+    """The first row is data. The columns are x0, x1, ..."""
+    names: Words = None
+    """The names of the columns, for a file with no header."""
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(
+            self.encoding, not self.no_header, tuple(split(self.names)) if self.names else None
+        )
 
     @property
     def blanks(self) -> list[str] | None:
@@ -98,14 +109,14 @@ class DataFlags(FileFlags):
         )
 
     def read(self, source: str) -> Dataset:
-        return self.build(read_table(source, self.encoding))
+        return self.build(read_table(source, self.layout))
 
     def held_out(self, source: str | None, like: Dataset, regression: bool) -> Dataset | None:
         """Validation or test rows, read as the training data was."""
         if source is None:
             return None
         schema = evolve(like.schema, classes=()) if regression else like.schema
-        return aligned(schema, read_table(source, self.encoding), self.weight, self.blanks)
+        return aligned(schema, read_table(source, self.layout), self.weight, self.blanks)
 
 
 def _amount(text: str, name: str) -> Rational:

@@ -11,10 +11,11 @@ from importlib.metadata import version
 from cyclopts import App, CycloptsError, Parameter
 
 from purity.cli import oracle, trees
+from purity.cli.oracle import BAD_INPUT
 from purity.cli.terminal import say
 from purity.spec.errors import Notice, PurityError
 
-BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+INTERRUPTED, PIPE_CLOSED = 130, 141
 
 
 def application() -> App:
@@ -64,7 +65,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return BAD_INPUT
         except OSError as error:
             # Python flushes standard output again as it exits, which would fail in the same way.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if sys.stdout:
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             if isinstance(error, BrokenPipeError):
                 return PIPE_CLOSED
             say(f"error: {error.strerror}")

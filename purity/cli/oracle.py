@@ -1,6 +1,8 @@
 """The commands that judge other programs. Their docstrings are their help."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
+from json import dumps, loads
 from tempfile import TemporaryDirectory
 from typing import Literal
 
@@ -14,9 +16,12 @@ from purity.cli.trees import Output
 from purity.compiler import learner_of
 from purity.io.files import name_of, read_text
 from purity.oracle.defaults import SEARCH, SECONDS, TABLES, TIMEOUT, TOLERANCE
+from purity.show.words import visible
+from purity.spec.data import Dataset
 from purity.spec.errors import PurityError
+from purity.spec.numbers import Rational
 
-WRONG, UNDECIDED = 1, 3
+WRONG, BAD_INPUT, UNDECIDED = 1, 2, 3
 
 
 def _so_far(found: "purity.Finding") -> str:
@@ -31,7 +36,7 @@ def audit(
     tree: Source,
     data: Source,
     /,
-    *,
+    *more: str,
     json: bool = False,
     format: Literal["text", "json", "dot", "svg"] = "text",
     output: Output = None,
@@ -44,31 +49,85 @@ def audit(
     """Judge every node of a tree. With no --recipe, say which recipes it conforms to.
 
     Args:
-        tree: A tree in the nested or json format, or as Weka's J48 or Id3 or R's rpart printed it.
+        tree: A tree: nested, in the json format, or as text that a program printed or you typed.
         data: The table that it was grown from.
+        more: For several trees, name them all, and the table last.
         json: The same as --format json.
         format: dot and svg draw the tree with its tied and wrong nodes marked.
         tolerance: The share of a node's impurity that counts as rounding.
         rounded_to: The decimals to which the nested tree's thresholds and means are rounded.
         search: The bound on the search through ties, in nodes.
     """
+    trees, data = [tree, data, *more][:-1], [data, *more][-1]
+    check_output(output, *trees, data, rules.validation)
+    if [*trees, data].count("-") > 1:
+        raise PurityError("only one of TREE and DATA can be standard input")
+    if more and (format := "json" if json else format) not in ("text", "json"):
+        raise PurityError(f"--format {format} draws one tree; give them one at a time")
+    first, table = read_text(tree, reading.encoding) if not more else "", reading.read(data)
+    how = rules.changes().get("regression"), decimals_given(rounded_to)
+    judge = partial(
+        _report, table, how, proportion(tolerance, "the tolerance"), search, reading, rules
+    )
+    if more:
+        return _several(
+            trees,
+            lambda tree: judge(read_text(tree, reading.encoding), tree),
+            format == "json",
+            output,
+        )
+    report = judge(first, tree)
+    writers = {"json": report.to_json, "dot": report.to_dot, "svg": report.to_svg}
+    emit(writers.get("json" if json else format, lambda: f"{report}\n")(), output)
+    return _code(report)
+
+
+def _code(report: "purity.Report") -> int:
+    return 0 if report.conforms else WRONG if report.verdict == "wrong" else UNDECIDED
+
+
+def _several(
+    trees: Sequence[str], judge: Callable[[str], "purity.Report"], as_json: bool, output: str | None
+) -> int:
+    """Each report, and then a line for each tree. One that cannot be read does not stop the others."""
+    reports, lines, documents, codes = [], [], list[object](), set[int]()
+    for tree in trees:
+        try:
+            report = judge(tree)
+        except PurityError as error:
+            why = str(error).removeprefix(f"{tree}: ")
+            lines.append(f"{tree}: NOT JUDGED: {why}")
+            documents.append({"tree": tree, "error": why})
+            codes.add(BAD_INPUT)
+            continue
+        reports.append(f"== {visible(tree)}\n{report}\n\n")
+        lines.append(f"{tree}: {str(report).splitlines()[0]}")
+        documents.append({"tree": tree, **loads(report.to_json())})
+        codes.add(_code(report))
+    text = "".join([*reports, *(f"{visible(line)}\n" for line in lines)])
+    emit(dumps(documents, indent=2) + "\n" if as_json else text, output)
+    return next((code for code in (BAD_INPUT, WRONG, UNDECIDED) if code in codes), 0)
+
+
+def _report(
+    table: Dataset,
+    told: tuple[bool | None, int | None],
+    tolerance: Rational,
+    search: int,
+    reading: DataFlags,
+    rules: RecipeFlags,
+    text: str,
+    tree: str,
+) -> "purity.Report":
     # The oracle is slow to import, and the other commands do without it.
     from purity.oracle.audit.auditor import Watch, report_on  # noqa: PLC0415
     from purity.oracle.audit.provenance import as_told, recorded_learner  # noqa: PLC0415
     from purity.oracle.audit.question import Question  # noqa: PLC0415
     from purity.oracle.readers.trees import HowToRead, from_text  # noqa: PLC0415
 
-    check_output(output, tree, data, rules.validation)
-    if tree == data == "-":
-        raise PurityError("only one of TREE and DATA can be standard input")
-    read, table, changes = (
-        partial(from_text, read_text(tree), name_of(tree)),
-        reading.read(data),
-        rules.changes(),
-    )
-    how = HowToRead(changes.get("regression"), decimals_given(rounded_to))
+    read, how, changes = partial(from_text, text, name_of(tree)), HowToRead(*told), rules.changes()
     claims = read(table, how)
-    regression = bool(how.regression or (claims.recipe and claims.recipe.regression))
+    regression = bool(how.regression or claims.regresses)
     classes, learner = table.schema.classes, None
     if rules.recipe:
         learner = as_told(
@@ -80,18 +139,12 @@ def audit(
         recipe = learner_for(rules.applied_to(own.base, classes, own.history)).base
         learner = learner_of(recipe, own.plugins, own.history)
     validation = reading.held_out(rules.validation, table, regression)
-    question = Question(read, table, how, validation, proportion(tolerance, "the tolerance"))
     with progress_bar("Auditing") as bar:
         interim = Interim(bar)
-        report = report_on(
-            question,
-            learner,
-            search,
-            watch=Watch(interim.advance, lambda f: interim.hold(_so_far(f))),
+        watch = Watch(interim.advance, lambda found: interim.hold(_so_far(found)))
+        return report_on(
+            Question(read, table, how, validation, tolerance), learner, search, watch=watch
         )
-    writers = {"json": report.to_json, "dot": report.to_dot, "svg": report.to_svg}
-    emit(writers.get("json" if json else format, lambda: f"{report}\n")(), output)
-    return 0 if report.conforms else WRONG if report.verdict == "wrong" else UNDECIDED
 
 
 def hunt(
@@ -112,7 +165,7 @@ def hunt(
     """Find the smallest table on which your program goes wrong: hunt --recipe R -- COMMAND...
 
     Args:
-        command: Reads CSV with the class last on standard input, and prints a nested tree as JSON.
+        command: Reads CSV with the class last on standard input, and prints its tree.
         categorical_only: No numeric columns.
         numeric_only: No categorical columns.
         no_missing: No empty cells.

@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from purity.api.engine import Progress
@@ -16,7 +16,9 @@ _PATIENCE = 0.5  # seconds of work before a bar is worth showing
 
 def say(message: str) -> None:
     """One line on standard error."""
-    print(f"purity: {visible(message)}", file=sys.stderr)
+    with suppress(OSError):  # with nowhere to say it, the exit code must do
+        if sys.stderr:
+            print(f"purity: {visible(message)}", file=sys.stderr)
 
 
 def check_output(output: str | None, *inputs: str | None) -> None:
@@ -33,6 +35,8 @@ def check_output(output: str | None, *inputs: str | None) -> None:
 def emit(text: str, output: str | None = None) -> None:
     """A result, whole."""
     if output is None or output == "-":
+        if sys.stdout is None:
+            raise PurityError("standard output is closed")
         sys.stdout.write(text)
         sys.stdout.flush()
     else:
@@ -42,7 +46,7 @@ def emit(text: str, output: str | None = None) -> None:
 @contextmanager
 def progress_bar(doing: str) -> Iterator[Progress | None]:
     """A bar that appears on a terminal once the work turns out to be long."""
-    if not sys.stderr.isatty():
+    if not (sys.stderr and sys.stderr.isatty()):
         yield None
         return
     from rich import progress  # noqa: PLC0415 - only a terminal needs it

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from signal import SIG_DFL, SIGINT, signal
 from typing import Annotated, Literal, TypeAlias
 
+from attrs import evolve
 from cyclopts import Parameter
 
 import purity
@@ -22,7 +23,8 @@ from purity.cli.flags import (
     assignment,
 )
 from purity.cli.terminal import check_output, emit, progress_bar
-from purity.io.datasets import read_table
+from purity.io.files import name_of, read_text
+from purity.io.sources import read_table
 from purity.io.table import listed, match_name, notify
 from purity.io.treefile import load_model
 from purity.show.nested import nested_json
@@ -93,7 +95,7 @@ def fit(
     """Grow a tree and print it.
 
     Args:
-        data: A CSV, TSV or ARFF file, - for standard input, or weather, weather-numeric, melon or iris.
+        data: A table's file, - for standard input, or weather, weather-numeric, melon or iris.
         format: By default text; with -o, json unless the file ends in .txt, .dot or .svg.
         trees: Grow a random forest of so many trees.
         seed: The forest's seed.
@@ -133,15 +135,35 @@ def fit(
     emit(_shown(model, form), output)
 
 
-def show(tree: Source, /, *, format: Format | None = None, output: Output = None) -> None:
-    """Print a saved tree.
+def show(
+    tree: Source,
+    data: Source | None = None,
+    /,
+    *,
+    format: Format | None = None,
+    output: Output = None,
+    regression: bool = False,
+    reading: DataFlags = DATA_DEFAULTS,
+) -> None:
+    """Print a saved tree; or with its table, any tree that `audit` reads.
 
     Args:
         tree: A tree or forest in the json format.
+        data: The table of a tree in any other form. Its tests and labels are shown.
         format: By default text; with -o, json unless the file ends in .txt, .dot or .svg.
+        regression: The tree, which is not in the json format, predicts numbers.
     """
-    check_output(output, tree)
-    emit(_shown(load_model(tree), format or _format_for(output)), output)
+    check_output(output, tree, data)
+    form = format or _format_for(output)
+    if data is None:
+        emit(_shown(load_model(tree), form), output)
+        return
+    from purity.oracle.readers.outline import outline_as  # noqa: PLC0415 - the oracle is slow to import
+    from purity.oracle.readers.trees import HowToRead, from_text  # noqa: PLC0415
+
+    text, how = read_text(tree, reading.encoding), HowToRead(regression or None)
+    claims = from_text(text, name_of(tree), reading.read(data), how)
+    emit(outline_as(form, claims, bool(regression or claims.regresses)), output)
 
 
 def predict(
@@ -164,7 +186,8 @@ def predict(
     model = load_model(tree)
     if proba and not model.schema.classes:
         raise PurityError("--proba: a regression tree has no classes")
-    columns, count = columns_of(model, read_table(data, reading.encoding), reading.blanks)
+    rows = read_table(data, evolve(reading.layout, empty_rows=True))
+    columns, count = columns_of(model, rows, reading.blanks)
     chances = mixtures_of(model, columns, count).tolist() if proba else None
     emit(predictions_csv(model.schema, labels_of(model, columns, count), chances), output)
 

@@ -4,6 +4,7 @@ import math
 import unicodedata
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from difflib import get_close_matches
 from functools import cached_property
 
 from attrs import evolve
@@ -20,7 +21,7 @@ from purity.io.columns import (
 )
 from purity.io.frames import SOURCE
 from purity.io.numbers import number_in, text_of
-from purity.io.table import Series, Table, listed, match_name
+from purity.io.table import Series, Table, folded, listed, match_name
 from purity.spec.data import Attribute, Column, Dataset, Label, Schema, pack
 from purity.spec.errors import PurityError
 
@@ -124,6 +125,15 @@ def _column(attribute: Attribute, series: Series, table: Table, missing: Missing
     return levels_in(series, table, attribute.levels, missing, attribute.kind == "ordered")
 
 
+def _notice_near_names(table: Table, needed: Sequence[str], others: Sequence[str]) -> None:
+    """A column that is nearly one which the tree tests, and for which there are no values."""
+    for series in table.series if others else ():
+        if series.name in needed and all(cell is None for cell in series.cells):
+            spare = {folded(other): other for other in others}
+            for near in get_close_matches(folded(series.name), spare, 1, 0.8):
+                table.notice(f"{spare[near]!r} is not an attribute; did you mean {series.name!r}?")
+
+
 def columns_for(
     schema: Schema, table: Table, needed: Collection[int], missing: Missing = None
 ) -> tuple[Column, ...]:
@@ -133,6 +143,8 @@ def columns_for(
     by_name = {series.name: series for series in table.series}
     others = [name for name in by_name if name not in taken]
     nothing = Column(pack([math.nan]).packed * table.rows) if len(needed) < len(names) else pack([])
+
+    _notice_near_names(table, [names[position] for position in needed], others)
 
     def column(position: int, attribute: Attribute) -> Column:
         if position not in needed:

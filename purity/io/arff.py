@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve, frozen
 
-from purity.io.table import Series, Table, check_size
+from purity.io.table import Series, Table, check_size, notify
 from purity.spec.errors import PurityError
 
 _TOKEN = re.compile(
     r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|(%.*)|([{}]|[^ \t,{}%'"]+)|(['"])"""
 )
-_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+# Those of Java's StreamTokenizer, which Weka reads with. They include octal codes.
+_ESCAPE = re.compile(r"\\([0-3][0-7]{2}|[0-7]{1,2}|.)")
+_ESCAPES = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 _START = re.compile(
     r"(?:[ \t]*(?:%[^\r\n]*)?[\r\n])*+[ \t]*@(?:relation|attribute)\s", re.IGNORECASE
 )
@@ -38,6 +40,10 @@ def _is(token: str, symbol: str) -> bool:
     return token == symbol and not isinstance(token, _Quoted)
 
 
+def _unescaped(match: re.Match[str]) -> str:
+    return chr(int(match[1], 8)) if match[1][0] in "01234567" else _ESCAPES.get(match[1], match[1])
+
+
 def _tokens(line: str) -> Iterator[str]:
     for match in _TOKEN.finditer(line):
         if match[5]:
@@ -45,15 +51,16 @@ def _tokens(line: str) -> Iterator[str]:
         if match[4]:
             yield match[4]
         elif not match[3]:
-            yield _Quoted(
-                re.sub(r"\\(.)", lambda m: _ESCAPES.get(m[1], m[1]), match[1] or match[2] or "")
-            )
+            yield _Quoted(_ESCAPE.sub(_unescaped, match[1] or match[2] or ""))
 
 
 def _declaration(tokens: Sequence[str]) -> _Declaration:
     if len(tokens) < 2:
         raise PurityError("@attribute needs a name and a type")
     name, kind = str(tokens[0]), tokens[1].lower()
+    if len(tokens) > 4 and _is(tokens[-3], "{") and _is(tokens[-1], "}"):
+        notify(f"the weight of the attribute {name!r} is not used, and nor do Weka's trees use it")
+        tokens = tokens[:-3]
     if _is(tokens[1], "{"):
         levels = tuple(map(str, tokens[2:-1]))
         if not _is(tokens[-1], "}") or len(set(levels)) < len(levels):
@@ -105,6 +112,11 @@ def _row(tokens: list[str], declarations: Sequence[_Declaration]) -> list[str | 
     return [*cells, weight]
 
 
+def _without_nan(cells: Sequence[str | None]) -> Sequence[str | None]:
+    """Weka holds a missing number as NaN, so that is missing too."""
+    return [None if cell == "NaN" else cell for cell in cells] if "NaN" in cells else cells
+
+
 def parse_arff(text: str, source: str) -> Table:
     """A table from the text of an ARFF file."""
     declarations: list[_Declaration] = []
@@ -132,7 +144,10 @@ def parse_arff(text: str, source: str) -> Table:
             raise PurityError(f"{source}, row {number}: {error}") from None
     *columns, weights = list(zip(*rows, strict=True)) or [()]
     series = [
-        evolve(declared.series, cells=cells)
+        evolve(
+            declared.series,
+            cells=_without_nan(cells) if declared.series.kind == "numeric" else cells,
+        )
         for declared, cells in zip(declarations, columns, strict=False)
     ]
     return Table(

@@ -1,16 +1,11 @@
 """Data sets from files and from Python."""
 
 import math
-import os
-import unicodedata
 from collections.abc import Collection, Iterable, Mapping
-from importlib.resources import files
-from pathlib import Path
 from typing import TypeAlias, cast
 
 from attrs import evolve
 
-from purity.io.arff import is_arff, parse_arff
 from purity.io.columns import (
     USUALLY_MISSING,
     Missing,
@@ -20,41 +15,22 @@ from purity.io.columns import (
     level_column,
     weight_column,
 )
-from purity.io.delimited import parse_delimited
-from purity.io.files import Source, name_of, read_text
+from purity.io.files import Source
 from purity.io.frames import TableLike, series_of, table_of
-from purity.io.table import Series, Table
+from purity.io.sources import read_table
+from purity.io.table import Layout, Series, Table
 from purity.spec.data import Dataset, Label, Schema
 from purity.spec.errors import PurityError
 
 Ordered: TypeAlias = Mapping[str, Iterable[Label]]  # some columns' levels, from low to high
 
-EXAMPLES = ("weather", "weather-numeric", "melon", "iris")
-
-
-def parse_table(text: str, source: str) -> Table:
-    """A table from the text of a CSV, TSV or ARFF file."""
-    text = unicodedata.normalize("NFC", text)
-    return (parse_arff if is_arff(text) or source.lower().endswith(".arff") else parse_delimited)(
-        text, source
-    )
-
-
-def read_table(source: Source, encoding: str = "utf-8") -> Table:
-    """A table from a file, from standard input, or by the name of a bundled example."""
-    if source in EXAMPLES and not Path(source).is_file():
-        return parse_table(
-            (files("purity") / "examples" / f"{source}.csv").read_text("utf-8"), name_of(source)
-        )
-    if isinstance(source, str) and source.isidentifier() and not os.path.lexists(source):
-        raise PurityError(
-            f"{source}: there is no such file, and the bundled examples are {', '.join(EXAMPLES)}"
-        )
-    return parse_table(read_text(source, encoding), name_of(source))
-
 
 def _names(names: Iterable[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
+    return (
+        [*map(str, names)]
+        if isinstance(names, Iterable) and not isinstance(names, str)
+        else [str(names)]
+    )
 
 
 def _ranked(series: Series, levels: tuple[Label, ...], table: Table, missing: Missing) -> Series:
@@ -81,6 +57,8 @@ def build(
     ordered: Ordered | None = None,
 ) -> Dataset:
     """Give each column of a table its role and its type."""
+    if not isinstance(ordered, Mapping | None):
+        raise PurityError(f"ordered must map each column to its levels, not be {ordered!r}")
     ranked = {
         table.find(name, "to order").name: tuple(levels) for name, levels in (ordered or {}).items()
     }
@@ -96,13 +74,25 @@ def build(
     unused = {table.find(name, "to ignore").name for name in _names(ignore)} | {
         weight_series and weight_series.name
     }
-    used = [series for series in table.series if series.name not in unused]
+    as_levels = {table.find(name, "to make categorical").name for name in _names(categorical)}
+    wanted = {
+        *as_levels,
+        *ranked,
+        None if target is None else table.find(target, "to be the target").name,
+    }
+    used = [
+        s for s in table.series if s.name not in unused and (s.role != "aside" or s.name in wanted)
+    ]
     if not used:
         raise table.error("no column is left to be the target")
-    goal = used[-1] if target is None else table.find(target, "to be the target")
+    usual = next((series for series in used if series.role == "target"), used[-1])
+    goal = usual if target is None else table.find(target, "to be the target")
     if goal.name in unused:
         raise table.error("the target cannot also be ignored or be the weight", goal.name)
-    as_levels = {table.find(name, "to make categorical").name for name in _names(categorical)}
+    if len(table.series) == 1 and table.lines is not None:
+        table.notice(
+            "there is no attribute; if there should be, its separator is not one that is known"
+        )
 
     weights = None if weight_series is None else weight_column(weight_series, table)
     counted = None
@@ -158,15 +148,18 @@ def read(
     missing: Collection[str] | None = None,
     ordered: Ordered | None = None,
     encoding: str = "utf-8",
+    header: bool = True,
+    names: Iterable[str] | None = None,
 ) -> Dataset:
-    """Read a CSV, TSV or ARFF file, or a bundled example. The default target is the last column.
+    """Read a table from a file, or a bundled example. The default target is the last column.
+
+    If the file has no `header`, its columns have these `names`, or else are x0, x1, ...
 
     >>> read("weather").schema.classes
     ('no', 'yes')
     """
-    return build(
-        read_table(source, encoding), target, ignore, categorical, weight, missing, ordered
-    )
+    layout = Layout(encoding, header, None if names is None else tuple(_names(names)))
+    return build(read_table(source, layout), target, ignore, categorical, weight, missing, ordered)
 
 
 def dataset(
@@ -192,9 +185,9 @@ def dataset(
     extra = {
         role: series_of(role, cells)
         for role, cells in given.items()
-        if not isinstance(cells, str | None)
+        if not isinstance(cells, str | int | None)
     }
-    table = table_of(data, None if names is None else list(names), list(extra.values()))
+    table = table_of(data, None if names is None else _names(names), list(extra.values()))
     added = dict(zip(extra, table.series[len(table.series) - len(extra) :], strict=True))
     goal, mass = (
         added[role].name if role in added else cast("str | None", given[role]) for role in given

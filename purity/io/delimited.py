@@ -1,170 +1,80 @@
-"""CSV and TSV, as people and spreadsheets save them."""
+"""Text whose cells a separator parts, as people and spreadsheets save it."""
 
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from collections.abc import Iterator
+from itertools import islice
 
-from attrs import frozen
-
-from purity.io.numbers import Mark, plain
-from purity.io.table import Series, Table, check_size, notify
+from purity.io.grid import Row, table_from
+from purity.io.table import USUAL, Layout, Table, check_size
 from purity.spec.errors import PurityError
 
-_SEPARATORS = "\t;,|"  # a comma is also a decimal mark, so it loses a draw
+_MARKS = "\t;，,|"  # a comma is also a decimal mark, so it loses a draw
+_TABS, _SPACES = "\t\t", " "  # these two stand for runs
 _HINT = re.compile(r"sep=(.)[ \t]*(?:\r\n|\r|\n)", re.IGNORECASE)
-_TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
+_QUOTED = re.compile(rf'(?<![^\s{_MARKS}])"(?:[^"]|"")*+"(?![^\s{_MARKS}])')
 
 
-@frozen
-class _Row:
-    line: int
-    cells: list[str]
-    after_blank: bool
-
-
-def _rows(text: str, separator: str, source: str, strict: bool) -> Iterator[_Row]:
-    """The rows that are not blank."""
-    if strict and separator != "\t":
+def _rows(text: str, separator: str, source: str, strict: bool) -> Iterator[Row]:
+    """Every row but the empty lines."""
+    if separator in (_TABS, _SPACES):
+        run, separator = r"\t+" if separator == _TABS else r"[ \t]+", separator[0]
+        text = re.sub(r"(?<![^\r\n])[ \t]++|(?<![ \t])[ \t]++(?![^\r\n])", "", text)
+        text = re.sub(rf'("[^"]*")|{run}', lambda match: match[1] or separator, text)
+    elif strict:
         # The csv module takes spaces before an opening quote, but not after a closing one.
         text = re.sub(rf'("[^"]*") +(?=[{re.escape(separator)}\r\n]|\Z)|("[^"]*")', r"\1\2", text)
     reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
+        io.StringIO(text, newline=""),
+        delimiter=separator,
+        skipinitialspace=separator != _SPACES,
+        strict=strict,
     )
     line, blank = 1, False
     try:
         for row in reader:
             cells = [cell.strip() for cell in row]
-            if any(cells):
-                yield _Row(line, cells, blank)
+            if any(cells) or len(row) > 1 or (row == [""] and '""' in text):
+                yield Row(line, cells, blank)
             line, blank = reader.line_num + 1, not any(cells)
     except csv.Error as error:
         if strict:
             raise PurityError(f"{source}, row {line}: {error}; check the quotation marks") from None
 
 
-def _separator(text: str, source: str) -> str:
-    """The separator that gives the most rows one width."""
+def _widths(text: str, separator: str) -> list[int]:
+    rows = (row for row in _rows(text, separator, "", False) if any(row.cells))
+    return [len(row.cells) for row in islice(rows, 200)]
 
-    def agreement(separator: str) -> int:
-        widths = Counter(
-            len(row.cells) for row in islice(_rows(text[:1_000_000], separator, source, False), 200)
+
+def _agreement(text: str, separator: str) -> int:
+    """How many rows have the commonest width."""
+    return max(Counter(w for w in _widths(text, separator) if w > 1).values(), default=0)
+
+
+def _separator(text: str) -> str:
+    """The separator that gives the most rows one width. Blanks must beat every mark clearly."""
+    text = _QUOTED.sub("q", "".join(islice(io.StringIO(text[:1_000_000], newline=""), 1000)))
+    best = max(_MARKS, key=lambda mark: _agreement(text, mark))
+    rows, tabbed = _agreement(text, best), [w for w in _widths(text, "\t") if w > 1]
+    for run in () if best == "\t" and len({*tabbed}) == 1 < rows else (_TABS, _SPACES):
+        aligned, widths = _agreement(text, run), _widths(text, run)
+        is_marked = (
+            best != "\t" and 2 * _agreement(re.sub(r"(?<=\d),(?=\d)", "", text), best) >= aligned
         )
-        return max((rows for width, rows in widths.items() if width > 1), default=0)
-
-    best = max(_SEPARATORS, key=agreement)
+        if aligned > rows and 2 * aligned > len(widths) and widths[0] > 1 and not is_marked:
+            return run
     # In a file of one column, a stray separator in a few cells is no separator.
-    return best if agreement(best) else ","
+    return best if rows else ","
 
 
-def _filled(cells: Sequence[str]) -> int:
-    """The width of a row without its trailing empty cells."""
-    return next(len(cells) - i for i, cell in enumerate(reversed(cells)) if cell)
-
-
-def _header_position(rows: Sequence[_Row]) -> int:
-    """How many rows of titles and comments come first."""
-    width = Counter(len(row.cells) for row in rows[:200]).most_common(1)[0][0]
-    filled = max(_filled(row.cells) for row in rows[:200] if len(row.cells) == width)
-    for position, (row, following) in enumerate(pairwise(rows)):
-        short = _filled(row.cells) < filled
-        comment = row.cells[0].startswith("#") and (short or len(row.cells) != width)
-        if not (comment or (short and (_filled(row.cells) == 1 or following.after_blank))):
-            return position
-    return len(rows) - 1
-
-
-def _marks(columns: Sequence[Sequence[str]], separator: str) -> list[Mark | None]:
-    """Each column's decimal mark. Where 1,234 fits both, the other columns decide."""
-    marks: tuple[Mark, Mark] = (".", ",")
-    readings = []
-    for cells in columns:
-        marked = [cell for cell in set(cells) if "." in cell or "," in cell]
-        fits = {mark: sum(plain(cell, mark) is not None for cell in marked) for mark in marks}
-        best = [mark for mark in marks if fits[mark] == max(fits.values()) > 0]
-        readings.append(
-            (
-                best,
-                any("," in cell and plain(cell) for cell in marked),
-                max(fits.values()) == len(marked),
-            )
-        )
-    evidence = {best[0] for best, _, all_numbers in readings if len(best) == 1 and all_numbers}
-
-    def decide(best: list[Mark], has_commas: bool) -> Mark | None:
-        if len(best) < 2:
-            return best[0] if best else "."
-        if not has_commas:
-            return None if evidence == {","} else "."
-        return "," if evidence == {","} or (not evidence and separator == ";") else None
-
-    return [decide(best, has_commas) for best, has_commas, _ in readings]
-
-
-def parse_delimited(text: str, source: str) -> Table:
-    """A table from text whose first full row is the header."""
+def parse_delimited(text: str, source: str, layout: Layout = USUAL) -> Table:
+    """A table from text."""
     if hint := _HINT.match(text):
         text = "\n" + text[hint.end() :]
-    separator = hint[1] if hint and hint[1] in _SEPARATORS else _separator(text, source)
-    check_size(text.count(separator), source)
+    separator = hint[1] if hint and hint[1] in _MARKS else _separator(text)
+    check_size(text.count(separator[0]), source)
     rows = list(_rows(text, separator, source, strict=True))
-    if not rows:
-        raise PurityError(f"{source}: the file is empty; it needs a header and rows of data")
-    skipped = _header_position(rows)
-    header, *body = rows[skipped:]
-    if skipped:
-        notify(
-            f"{source}: row {header.line} is taken as the header, and what is above it as a title"
-        )
-    width = _filled(header.cells)
-    for row in body:
-        if len(row.cells) < width or _filled(row.cells) > width:
-            raise PurityError(
-                f"{source}, row {row.line}: {len(row.cells)} cells, but the header in row {header.line} names {width} "
-                "columns; give every column a name and every row a cell for each, "
-                "and quote cells that hold the separator"
-            )
-    columns = list(zip(*(row.cells[:width] for row in body), strict=True)) or [()] * width
-    series = []
-    for position, (name, cells, mark) in enumerate(
-        zip(header.cells, columns, _marks(columns, separator), strict=False)
-    ):
-        if not name and position and any(cells):
-            raise PurityError(
-                f"{source}, row {header.line}: column {position + 1} has no name; "
-                "the header must be one row that names every column"
-            )
-        if name or any(cells):
-            series.append(Series(name or "(index)", cells, mark=mark))
-    table = Table(source, series, len(body), [row.line for row in body])
-    _notice_odd_rows(table, header, body)
-    return table
-
-
-def _notice_odd_rows(table: Table, header: _Row, body: Sequence[_Row]) -> None:
-    above_numbers = [
-        name for name, cell in zip(header.cells, body[0].cells, strict=False) if plain(cell)
-    ]
-    repeats = [
-        name
-        for i, name in enumerate(header.cells)
-        if name and any(row.cells[i] == name for row in body[:1000])
-    ]
-    numeric = above_numbers and all(map(plain, above_numbers))
-    if numeric or 2 * len(repeats) > len(table.series):
-        table.notice(
-            f"the header in row {header.line} looks like data, or is repeated below; "
-            "the first row, and only it, must name the columns"
-        )
-    if len(table.series) > 1 and set(body[0].cells) <= {"", "-"}:
-        table.notice(
-            "this looks like a row of units, but is read as data; delete it if it is one", row=0
-        )
-    last = body[-1].cells[0]
-    if _TOTAL.fullmatch(last) and all(row.cells[0] != last for row in body[:-1]):
-        table.notice(
-            "this looks like a row of totals, but is read as data; delete it if it is one",
-            row=len(body) - 1,
-        )
+    return table_from(rows, source, layout, separator, quoted=text.startswith('"'))

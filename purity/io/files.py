@@ -16,6 +16,8 @@ Source: TypeAlias = str | os.PathLike[str]
 
 def name_of(source: Source) -> str:
     """What to call a source in a message."""
+    if not isinstance(source, str | os.PathLike) or "\0" in os.fspath(source):
+        raise PurityError(f"expected the name or path of a file, not {source!r:.60}")
     return "standard input" if source == "-" else os.fspath(source)
 
 
@@ -24,6 +26,8 @@ def read_text(source: Source, encoding: str = "utf-8") -> str:
     name = name_of(source)
     try:
         if source == "-":
+            if sys.stdin is None:
+                raise PurityError("standard input is closed")
             raw = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
         else:
             with Path(source).open("rb") as file:
@@ -38,18 +42,21 @@ def read_text(source: Source, encoding: str = "utf-8") -> str:
         raise PurityError(
             f"{name}: not {encoding} text; save it as UTF-8, or name its encoding with --encoding"
         ) from None
-    except LookupError:
+    except (LookupError, TypeError):
         raise PurityError(f"--encoding: there is no text encoding called {encoding!r}") from None
 
 
 def write_text(destination: Source, text: str) -> None:
     """Replace a file in one step, so that a failure leaves the old one whole."""
+    name_of(destination)
     path, data = Path(destination), text.encode(errors="backslashreplace")
     try:
         if path.exists() and not path.is_file():
             path.write_bytes(data)  # a device or a pipe cannot be replaced
             return
-        path = path.resolve()
+        path = Path(os.path.realpath(path))
+        if path.is_symlink():
+            raise PurityError(f"{destination}: cannot write it: its links make a loop")
         draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
         try:
             draft.write_bytes(data)

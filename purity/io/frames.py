@@ -1,6 +1,7 @@
 """Tables from Python: columns, rows, NumPy arrays, and data frames through Narwhals."""
 
 import math
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -69,6 +70,21 @@ def _from_array(name: str, array: Any) -> Series:
 
 
 def _from_narwhals(name: str, column: Any) -> Series:
+    """A column that cannot be read matters only if it is used."""
+    try:
+        return _converted(name, column)
+    except (
+        ArithmeticError,
+        LookupError,
+        NotImplementedError,
+        TypeError,
+        ValueError,
+        PurityError,
+    ) as error:
+        return Series(name, [None] * len(column), fault=str(error))
+
+
+def _converted(name: str, column: Any) -> Series:
     import narwhals.stable.v2 as nw  # noqa: PLC0415 - only data frames need it
 
     dtype = column.dtype
@@ -77,6 +93,9 @@ def _from_narwhals(name: str, column: Any) -> Series:
     series = series_of(name, column.to_list())
     if dtype not in (nw.Categorical, nw.Enum):
         return series
+    if column.implementation.is_pandas_like() and column.to_native().dtype != "category":
+        whole = sys.modules["pyarrow"].chunked_array([column.to_arrow()])  # Arrow's, inside pandas
+        return series_of(name, whole)
     ordered = nw.is_ordered_categorical(column)
     if dtype == nw.Categorical and column.implementation.is_polars():
         # Its categories are shared by all columns, in no order.
@@ -94,6 +113,10 @@ def series_of(name: str, values: object) -> Series:
     if library in ("pandas", "polars", "pyarrow"):
         import narwhals.stable.v2 as nw  # noqa: PLC0415 - only data frames need it
 
+        if library == "pandas" and not hasattr(values, "iloc"):  # an array or an index
+            values = sys.modules["pandas"].Series(values)
+        elif library == "pyarrow" and not hasattr(values, "chunks") and hasattr(values, "type"):
+            values = sys.modules["pyarrow"].chunked_array([values])
         column = nw.from_native(values, series_only=True, pass_through=True)
         if isinstance(column, nw.Series):
             return _from_narwhals(name, column)

@@ -7,8 +7,9 @@ from itertools import pairwise
 
 from toolz import groupby
 
-from purity.io.table import Cells, Series, Table, listed
-from purity.spec.data import Column, Label
+from purity.io.numbers import plain
+from purity.io.table import Cells, Series, Table, listed, notify
+from purity.spec.data import Column, Label, Schema
 
 _DRESSED_NUMBER = re.compile(
     r"[$€£¥(] ?[-+]?\d[\d.,]*\)?|[-+]?\d[\d.,]*(-| ?[%$€£°]\w?| [^\W\d]{1,4})"
@@ -65,4 +66,23 @@ def notice_text(
         table.notice(
             "this differs in every row; if it is a name or an id, leave it out with --ignore",
             series.name,
+        )
+
+
+def notice_measurements(schema: Schema) -> None:
+    """Classes that are all numbers, and are many or are not whole."""
+    numbers = [
+        label if isinstance(label, float | int) else plain(str(label)) for label in schema.classes
+    ]
+    if (
+        len(numbers) > 2
+        and None not in numbers
+        and (
+            len(numbers) > 30
+            or not all(float(n or 0).is_integer() for n in numbers if len(str(n)) < 300)
+        )
+    ):
+        notify(
+            f"the target {schema.target!r} looks like measurements, but is taken as {len(numbers)} classes; "
+            "to predict a number, use --regression (regression=True)"
         )

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from attrs import frozen
 
@@ -25,6 +25,20 @@ class Series:
     mark: Mark | None = "."  # None if 1,234 could be read either way
     fault: str | None = None  # why it cannot be used, which matters only if it is
     whole: bool = False  # packed doubles that were integers
+    role: Literal["target", "aside"] | None = None  # what its file says that it is for
+
+
+@frozen
+class Layout:
+    """What the user says of a file."""
+
+    encoding: str = "utf-8"
+    header: bool = True
+    names: tuple[str, ...] | None = None  # those of a file with no header
+    empty_rows: bool = False  # whether a row of empty cells is a row, as it is in prediction
+
+
+USUAL = Layout()
 
 
 @frozen(eq=False)
@@ -41,7 +55,8 @@ class Table:
         seen: set[str] = set()
         for column in self.series:
             if column.name in seen:
-                raise self.error(f"two columns are called {column.name!r}; rename one")
+                advice = ", or if the first row is data, add --no-header" * (self.lines is not None)
+                raise self.error(f"two columns are called {column.name!r}; rename one{advice}")
             seen.add(column.name)
         if not self.rows:
             raise self.error("there are no rows of data; add some below the header")
@@ -64,7 +79,7 @@ class Table:
     def find(self, name: str, role: str) -> Series:
         """The column of that name."""
         names = [column.name for column in self.series]
-        position = match_name(name, names)
+        position = match_name(str(name), names)
         if position is None:
             raise self.error(f"there is no column {name!r} {role}; the columns are {listed(names)}")
         return self.series[position]

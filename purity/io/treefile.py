@@ -17,7 +17,7 @@ from purity.io.limits import MAX_NODES, MAX_WEIGHT_DIGITS
 from purity.io.numbers import digits_of
 from purity.io.soundness import check_tree
 from purity.spec.data import Label
-from purity.spec.errors import PurityError
+from purity.spec.errors import PurityError, expect
 from purity.spec.forest import Forest
 from purity.spec.history import Custom, Event, Pruned, Sampled
 from purity.spec.numbers import Rational, exact
@@ -159,6 +159,7 @@ def _checksum(document: dict[str, object]) -> str:
 
 def to_json(model: Tree | Forest) -> str:
     """The text of the json format, with a line for each node or tree."""
+    expect(model, Tree | Forest, "a tree or a forest")
     kind = next(name for name, record in FORMATS.items() if isinstance(model, record))
     content = _converter().unstructure(model)
     if isinstance(model, Forest):  # a tree's place in the list says how it was drawn
@@ -254,6 +255,7 @@ def _only_tree(model: Tree | Forest, name: str) -> Tree:
 
 def from_json(text: str) -> Tree:
     """The tree that `to_json` wrote."""
+    expect(text, str | bytes | bytearray, "text")
     return _only_tree(from_document(parse_json(text, "the text"), "the text"), "the text")
 
 

@@ -8,6 +8,7 @@ from typing import TypeAlias
 from purity.io.numbers import rounded, text_of
 from purity.show.words import conditions
 from purity.spec.data import Label, Schema
+from purity.spec.errors import expect
 from purity.spec.tree import Fork, Known, Multiway, Node, Test, Tree
 from purity.spec.walks import fold, unfold
 
@@ -36,6 +37,7 @@ def to_nested(tree: Tree) -> Nested:
     >>> to_nested(purity.fit(weather))["outlook"]["sunny"]
     {'humidity': {'high': 'no', 'normal': 'yes'}}
     """
+    expect(tree, Tree, "a tree")
 
     def nest(position: int, below: list[Nested]) -> Nested:
         node = tree.nodes[position]

@@ -8,7 +8,7 @@ from attrs import frozen
 from purity.compiler import learner_of
 from purity.show.text import to_text
 from purity.show.words import fork_words, label_words, visible, weight_words
-from purity.spec.errors import PurityError
+from purity.spec.errors import PurityError, expect
 from purity.spec.records import shown_in_notebook
 from purity.spec.tree import Fork, Node, Tree
 from purity.spec.walks import children_of
@@ -75,6 +75,7 @@ def svg_of(dot: str) -> str:
 
 def to_dot(tree: Tree) -> str:
     """The tree in Graphviz's language."""
+    expect(tree, Tree, "a tree")
     schema, routing = tree.schema, learner_of(tree.recipe).missing
 
     def box(node: Node) -> Box:

@@ -5,6 +5,7 @@ from fractions import Fraction
 from purity.io.numbers import rounded
 from purity.show.methods import history_words
 from purity.show.words import counted, label_words, places, visible, weight_words
+from purity.spec.errors import expect
 from purity.spec.forest import Forest
 from purity.spec.history import Custom
 from purity.spec.records import shown
@@ -41,6 +42,7 @@ def forest_summary(forest: Forest) -> str:
 
 def to_text(tree: Tree) -> str:
     """A line for each branch, with the weight and errors at each leaf, and a summary."""
+    expect(tree, Tree, "a tree")
     lines = []
     for place in places(tree):
         node, depth, branch = tree.nodes[place.position], place.depth, place.branch
@@ -60,6 +62,7 @@ def to_rules(tree: Tree) -> str:
     >>> print(to_rules(purity.fit(weather)).splitlines()[0])
     if outlook = sunny and humidity = high then play = no (weight 3, errors 0)
     """
+    expect(tree, Tree, "a tree")
     lines: list[str] = []
     path: list[str] = []
     for place in places(tree):

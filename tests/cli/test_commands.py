@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from pathlib import Path
 import pytest
 
 import purity
+from tests.support import ROOT
 
 WEATHER = """\
 outlook = sunny
@@ -217,3 +219,42 @@ def test_a_long_fit_shows_a_bar_on_a_terminal_and_ctrl_c_ends_it(tmp_path):
         shown += os.read(ours, 1 << 16)
     os.close(ours)
     assert (process.returncode, b"Traceback" in shown, list(tmp_path.iterdir())) == (130, False, [])
+
+
+@pytest.mark.parametrize(
+    ("words", "code"),
+    [
+        ("fit weather >&-", 2),
+        ("fit - <&-", 2),
+        ("fit nowhere 2>&-", 2),
+        ("fit weather 2>&-", 0),
+        ("fit weather -o loop", 2),
+    ],
+)
+def test_closed_streams_and_a_loop_of_links(tmp_path, words, code):
+    (tmp_path / "loop").symlink_to("loop")
+    command = f"{shlex.quote(sys.executable)} -m purity {words}"
+    done = subprocess.run(
+        ["sh", "-c", command], cwd=tmp_path, capture_output=True, text=True, check=False
+    )
+    assert (
+        done.returncode == code
+        and "Traceback" not in done.stderr
+        and "error" not in done.stdout.replace("errors", "")
+    )
+
+
+def test_ctrl_c_while_the_package_loads():
+    script = """
+import sys, _purity_command
+class Interrupt:
+    def find_spec(self, name, *_):
+        if name == "purity.spec":
+            raise KeyboardInterrupt
+sys.meta_path.insert(0, Interrupt())
+sys.exit(_purity_command.main())
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=ROOT, capture_output=True, check=False
+    )
+    assert (done.returncode, done.stderr) == (130, b"")

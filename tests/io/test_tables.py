@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import purity
-from purity.io.datasets import build, parse_table
+from purity.io.datasets import build
+from purity.io.sources import parse_table
 from tests.support import columns_of
 
 CLEAN = "size,colour,kind\n1.5,red,a\n,blue,b\n2.25,,b\n1200.5,red,a\n"

@@ -137,7 +137,7 @@ def test_flags_limit_the_tables(options, types):
     ("code", "kind", "words"),
     [
         ("raise SystemExit('no good')", "crash", "exit status 1: no good"),
-        ("print('hello there')", "unreadable", "not valid JSON"),
+        ("print('hello there')", "unreadable", "not a tree"),
         ('print(\'{"z": {"p": "N"}}\')', "unreadable", "the data lacks"),
         ("import time; time.sleep(60)", "hang", "no answer within"),
     ],

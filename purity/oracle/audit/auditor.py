@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from os import PathLike
 
 from attrs import evolve, frozen
 from toolz import unique
 
-from purity.api.arguments import check_data, decimals_given, learner_for, proportion
+from purity.api.arguments import check_data, check_progress, decimals_given, learner_for, proportion
 from purity.api.engine import Engine, Progress, held_out_rows
 from purity.compiler import learner_of
+from purity.io.datasets import read
 from purity.oracle.audit.budget import Budget
 from purity.oracle.audit.claimed import is_fault
 from purity.oracle.audit.provenance import as_told, learner_to_judge_by, recorded_learner
@@ -17,16 +19,16 @@ from purity.oracle.audit.remedies import changed, remedies, roundings
 from purity.oracle.audit.report import SEVERITY, Finding, Report
 from purity.oracle.audit.results import Result, with_finding
 from purity.oracle.defaults import SEARCH, TOLERANCE
-from purity.oracle.readers.claims import Claim, Claims
+from purity.oracle.readers.claims import Claims
 from purity.oracle.readers.estimators import sklearn_recipe
+from purity.oracle.readers.outline import outline_of
 from purity.oracle.readers.trees import Auditable, HowToRead, reader_of
 from purity.recipes import RECIPES
 from purity.show.methods import history_words
-from purity.show.pictures import Box
-from purity.show.words import label_words
 from purity.spec.data import Dataset
-from purity.spec.errors import PurityError
+from purity.spec.errors import PurityError, expect
 from purity.spec.learner import Learner
+from purity.spec.numbers import native
 from purity.spec.prune.validation import occasions
 from purity.spec.recipe import CART, Recipe
 
@@ -104,14 +106,6 @@ def _settled(question: Question, learner: Learner, search: int, watch: Watch) ->
     )
 
 
-def _box(claim: Claim, data: Dataset, learner: Learner) -> Box:
-    if claim.attribute is not None:
-        name = data.schema.attributes[claim.attribute].name
-        return Box((name,), tuple(test.words.removeprefix(name).strip() for test in claim.tests))
-    schema = evolve(data.schema, classes=()) if learner.regression else data.schema
-    return Box(("no label" if claim.label is None else label_words(claim.label.value, schema),))
-
-
 def report_on(
     question: Question,
     named: Learner | None,
@@ -122,9 +116,11 @@ def report_on(
 ) -> Report:
     """`audit`, once its arguments are checked. A remedy must hold for the `others` too."""
     claims, validation = question.claims, question.validation
+    if claims.declined:
+        raise PurityError(f"{claims.declined}, so the tree cannot be audited")
     learner, conforms_to = learner_to_judge_by(claims, named), None
     if learner is None:
-        regression = bool(question.how.regression or (claims.recipe and claims.recipe.regression))
+        regression = bool(question.how.regression or claims.regresses)
         learner, conforms_to = _survey(question, regression, search, watch.progress)
     elif validation is not None and not occasions(learner.prune):
         held_out_rows(claims.data.schema, learner, validation)
@@ -153,7 +149,7 @@ def report_on(
             for rounding in (() if found else roundings(question, learner))
             if (other := rounding.result(question)) and other.first > result.first
         )
-    outline = tuple(_box(claim, claims.data, learner) for claim in claims.nodes)
+    outline = outline_of(claims, learner.regression)
     unchecked = (
         *claims.unchecked,
         *["where rows of weight 0 go when they lack the tested value"] * _may_stray(claims),
@@ -177,8 +173,8 @@ def _may_stray(claims: Claims) -> bool:
 
 def audit(
     tree: Auditable,
-    data: Dataset,
-    recipe: Recipe | Learner | None = None,
+    data: Dataset | PathLike[str],
+    recipe: Recipe | Learner | str | None = None,
     *,
     validation: Dataset | Sequence[Dataset] | None = None,
     tolerance: float | Fraction = TOLERANCE,
@@ -190,8 +186,8 @@ def audit(
 ) -> Report:
     """Judge every node of a tree: right, a tie, within rounding, wrong, or undecided.
 
-    The tree is nested dicts, a purity tree, a fitted scikit-learn tree, the text that J48,
-    Id3 or rpart printed, or the `Path` of a file. With no recipe, a purity or scikit-learn
+    The tree is nested dicts, a purity tree, a fitted scikit-learn tree, a tree as text,
+    or the `Path` of a file. With no recipe, a purity or scikit-learn
     tree is held to its own, and any other is tried against the named recipes.
 
     `tolerance` is a share of the node's impurity. `rounded_to` says that a nested tree's numbers
@@ -202,6 +198,9 @@ def audit(
     >>> report.conforms, report.findings[0].expected
     (False, 'outlook')
     """
+    check_progress(progress)
+    expect(native(search), int | float, "the bound of the search as a number")
+    data = read(data) if isinstance(data, PathLike) else data
     check_data(data)
     learner = None if recipe is None else learner_for(recipe)
     how = HowToRead(None if learner is None else learner.regression, decimals_given(rounded_to))

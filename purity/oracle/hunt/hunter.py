@@ -25,7 +25,7 @@ from purity.oracle.audit.report import Report
 from purity.oracle.defaults import SECONDS, TABLES, TIMEOUT, TOLERANCE
 from purity.oracle.hunt.programs import Columns, Program, ProgramError, Trouble, answer_of, as_csv
 from purity.oracle.hunt.shrink import shrink, size
-from purity.oracle.readers.trees import HowToRead, claims_of, from_nested
+from purity.oracle.readers.trees import HowToRead, claims_of
 from purity.show.methods import history_words, recipe_words
 from purity.show.words import counted, visible
 from purity.spec.errors import Notice, PurityError
@@ -35,7 +35,6 @@ from purity.spec.numbers import Rational
 from purity.spec.parts.custom import PartError
 from purity.spec.prune.validation import occasions
 from purity.spec.recipe import Recipe
-from purity.spec.tree import Tree
 
 _SEARCH = 1_000  # a table that needs a longer search through ties is passed over
 _BATCH = 25
@@ -163,9 +162,9 @@ class _Trials:
             tree = answer_of(self.program, table, self.timeout)
         except ProgramError as error:
             return Counterexample(error.kind, text, len(data), str(error))
-        # Text here is a label, never a printed tree.
-        read = claims_of if isinstance(tree, Tree) or hasattr(tree, "tree_") else from_nested
-        question = Question(partial(read, cast("Any", tree)), data, self.how, None, self.tolerance)
+        question = Question(
+            partial(claims_of, cast("Any", tree)), data, self.how, None, self.tolerance
+        )
         try:
             report = report_on(question, self.learner, _SEARCH, suggest=False)
         except PartError:  # a fault of the reference, and not of the program
@@ -206,7 +205,7 @@ def _as_json(tree: object) -> str:
 
 def hunt(
     learner: Program,
-    recipe: Recipe | Learner,
+    recipe: Recipe | Learner | str,
     *,
     numeric: bool = True,
     categorical: bool = True,
@@ -229,7 +228,7 @@ def hunt(
     `seconds`, and shrinking may take as long again. `timeout` is for one run of the learner.
     `tolerance` and `rounded_to` are as in `audit`.
     """
-    if not isinstance(recipe, Recipe | Learner) or occasions(
+    if not isinstance(recipe, Recipe | Learner | str) or occasions(
         (reference := learner_for(recipe)).prune
     ):
         raise PurityError("a hunt needs a Recipe, and one that uses no validation set")
@@ -300,7 +299,7 @@ class HuntOptions(TypedDict, total=False):
 
 
 def assert_conforms(
-    learner: Program, recipe: Recipe | Learner, **options: Unpack[HuntOptions]
+    learner: Program, recipe: Recipe | Learner | str, **options: Unpack[HuntOptions]
 ) -> None:
     """`hunt`, for a test: raise AssertionError with the smallest table and its finding."""
     __tracebackhide__ = True  # pytest then shows the caller's line

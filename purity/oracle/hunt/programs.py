@@ -11,7 +11,8 @@ from contextlib import contextmanager, suppress
 from tempfile import TemporaryFile
 from typing import IO, Literal, TypeAlias
 
-from purity.io.files import parse_json
+from purity.oracle.readers.literals import parse_literal
+from purity.oracle.readers.trees import is_literal
 from purity.spec.errors import PurityError
 
 Value: TypeAlias = str | float | None
@@ -104,8 +105,9 @@ def _run(command: Sequence[str], table: Columns, timeout: float) -> object:
                 "crash", f"exit status {process.returncode}: {_last_line(errors)}".rstrip(": ")
             )
         output.seek(0)
+        text = output.read(MAX_OUTPUT).decode("utf-8-sig", "replace")
         try:
-            return parse_json(output.read(MAX_OUTPUT).decode("utf-8-sig", "replace"), "its output")
+            return parse_literal(text, "its output") if is_literal(text) else text + "\n"
         except PurityError as error:
             raise ProgramError("unreadable", str(error)) from None
 

@@ -115,6 +115,8 @@ class Claims:
     recipe: Recipe | None = None  # the one that the tree records, or that its format suggests
     recorded: bool = False  # whether that recipe is the tree's own word
     told: Mapping[str, object] = Factory(dict)  # the choices that a printout states
+    regression: bool | None = None  # what a format with no recipe shows
+    declined: str = ""  # why it can be read, but not audited
     history: History = ()
     totals: Mapping[str, tuple[int, int]] = Factory(dict)  # each as it is stated, and as it is
     weightless: tuple[int, ...] = ()  # rows of weight 0 that the program counts
@@ -125,6 +127,11 @@ class Claims:
     def children(self) -> tuple[tuple[int, ...], ...]:
         """For each node, the positions of its children."""
         return children_of(self.nodes)
+
+    @property
+    def regresses(self) -> bool | None:
+        """Whether the tree predicts numbers, if it or its format says."""
+        return self.recipe.regression if self.recipe else self.regression
 
     def conditions(self) -> Iterator[tuple[int, Comparison | Among]]:
         """The condition of every branch, with its attribute."""

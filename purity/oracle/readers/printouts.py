@@ -4,6 +4,7 @@ Programs print names and values unquoted, so lines are parsed against the data's
 """
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 
@@ -54,12 +55,20 @@ def assembled(root: Claim, lines: Sequence[Line]) -> list[Claim]:
     return nodes
 
 
-def block(text: str, start: int) -> list[str]:
-    """The lines from here to the next blank one."""
-    lines = list(takewhile(str.strip, text[start:].split("\n")))
+def numbered(text: str, start: int) -> list[str]:
+    """The lines from here on that begin with a node's number."""
+    lines = [*takewhile(re.compile(r" *\d+\)").match, filter(str.strip, text[start:].split("\n")))]
     if not lines:
         raise PurityError("there is no tree below the heading")
     return lines
+
+
+def tidied(text: str, names: Sequence[str]) -> str:
+    """Pasted text without no-break spaces, or the prefixes of knitr, reprex and quoted mail."""
+    text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\xa0", " ")
+    if any(name.startswith(("#", ">")) for name in names):
+        return text
+    return re.sub(r"^(?:(?:##|#>|>) ?)+", "", text, flags=re.MULTILINE)
 
 
 def class_at_end(text: str, before: str, vocabulary: Vocabulary) -> tuple[str, Stated | None]:
@@ -113,3 +122,11 @@ def with_numbers_as_taken(
         a for a, c in Claims(nodes, data).conditions() if isinstance(c, Among) and c.compared
     }
     return (read(data := as_numbers(data, compared)) if compared else nodes), data
+
+
+def levels_listed(text: str, known: Sequence[str]) -> list[str]:
+    """The levels in a list with commas, which a level may itself hold."""
+    pattern = "|".join(
+        [*(re.escape(level) for level in sorted(known, key=len, reverse=True)), "[^,]*"]
+    )
+    return re.findall(f"({pattern}),", text + ",")

@@ -1,4 +1,4 @@
-"""The tree that R's rpart prints."""
+"""The numbered trees that R prints: rpart's, and those of the package tree."""
 
 import math
 import re
@@ -24,8 +24,9 @@ from purity.oracle.readers.printed import (
 from purity.oracle.readers.printouts import (
     Line,
     assembled,
-    block,
     class_at_end,
+    levels_listed,
+    numbered,
     one_heading,
     test_in,
     with_numbers_as_taken,
@@ -44,6 +45,9 @@ _KINDS = {"loss, yval, (yprob)": False, "deviance, yval": True}  # whether each 
 _COUNTS = re.compile(
     r"^n= ?(\d{1,18})(?: \((\d{1,18}) observations? deleted)?.*\n+\Z", re.MULTILINE
 )
+_OF_TREE = re.compile(
+    r"^ *2\) (?:[^<>=\n]*: |[^<>=\n]* < )", re.MULTILINE
+)  # rpart has no space before a sign
 _USUAL = 7  # R's digits
 
 
@@ -123,14 +127,6 @@ def _share(text: str, classes: int, digits: int) -> Stated:
     )
 
 
-def _levels(text: str, known: Sequence[str]) -> list[str]:
-    """The levels in a list with commas, which a level may itself hold."""
-    pattern = "|".join(
-        [*(re.escape(level) for level in sorted(known, key=len, reverse=True)), "[^,]*"]
-    )
-    return re.findall(f"({pattern}),", text + ",")
-
-
 def _nodes(rows: Sequence[_Row], vocabulary: Vocabulary, digits: int) -> list[Claim]:
     def claim(row: _Row) -> Claim:
         if not row.count.isdecimal() or len(row.count) > 18:
@@ -146,7 +142,7 @@ def _nodes(rows: Sequence[_Row], vocabulary: Vocabulary, digits: int) -> list[Cl
         attribute, sign, value = test_in(row.words, "< |>=|(?<!>)=", vocabulary)
         known = [text_of(level) for level in vocabulary.schema.attributes[attribute].levels]
         condition = (
-            vocabulary.among(attribute, _levels(value, known))
+            vocabulary.among(attribute, levels_listed(value, known))
             if sign == "="
             else vocabulary.comparison(attribute, cast("Sign", sign), value.strip())
         )
@@ -193,13 +189,42 @@ def _is_poisson(root: Claim, data: Dataset) -> bool:
     return root.errors.miss(exact(deviance)) <= root.errors.slack < root.errors.miss(exact(squares))
 
 
+def _from_r_tree(lines: Sequence[str], data: Dataset, regression: bool) -> Claims:
+    """R's package tree has rpart's layout. Its cuts have 6 digits, its means 4, and > stands for ≥."""
+    vocabulary = Vocabulary(data.schema, regression, Format(digits=6, noise=DOUBLES))
+
+    def claim(row: _Row) -> Claim:
+        label = Format(digits=4, noise=SUMS)(row.label) if isinstance(row.label, str) else row.label
+        return Claim(label, weight=Format(digits=4, noise=SUMS)(row.count))
+
+    def line(row: _Row) -> Line:
+        attribute, sign, value = test_in(row.words, " < | > |: ", vocabulary)
+        known = [text_of(level) for level in data.schema.attributes[attribute].levels]
+        condition = (
+            vocabulary.among(attribute, levels_listed(value, known))
+            if sign == ":"
+            else vocabulary.comparison(attribute, "<" if sign == "<" else ">=", value)
+        )
+        return Line(row.depth, attribute, Branch(condition, row.words), claim(row), row.is_leaf)
+
+    root, *rows = (_row(text, vocabulary) for text in lines)
+    return Claims(
+        assembled(claim(root), [*map(line, rows)]),
+        data,
+        regression=regression,
+        unchecked=("the deviances and probabilities",),
+    )
+
+
 def from_rpart(text: str, data: Dataset) -> Claims | None:
     """The claims of rpart's printout, or None if the text does not have its heading."""
     if (heading := one_heading(_HEADING, text)) is None:
         return None
+    if heading[1] == "deviance, yval, (yprob)" or _OF_TREE.search(text, heading.end()):
+        return _from_r_tree(numbered(text, heading.end()), data, "yprob" not in heading[1])
     if (regression := _KINDS.get(heading[1])) is None:
         raise PurityError(f"purity does not know the method that prints {listed([heading[1]])}")
-    call, lines, data = call_in(text), block(text, heading.end()), with_every_level(data)
+    call, lines, data = call_in(text), numbered(text, heading.end()), with_every_level(data)
     told = choices_of(call)
     if "formula" in call:
         data = only(data, columns_in(call["formula"], Vocabulary(data.schema, regression)))

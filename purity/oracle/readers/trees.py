@@ -10,17 +10,17 @@ from typing import Protocol, TypeAlias
 from attrs import evolve, frozen
 
 from purity.compiler import learner_of
-from purity.io.files import name_of, parse_json, read_text
+from purity.io.files import name_of, read_text
 from purity.io.limits import MAX_NESTING, MAX_NODES
 from purity.io.table import listed, match_name
 from purity.io.treefile import from_document, is_saved
 from purity.oracle.readers.claims import Claim, Claims
 from purity.oracle.readers.estimators import from_sklearn
+from purity.oracle.readers.literals import parse_literal
 from purity.oracle.readers.printed import Format, Stated
-from purity.oracle.readers.rpart import from_rpart
+from purity.oracle.readers.styles import from_printout
 from purity.oracle.readers.views import only
 from purity.oracle.readers.vocabulary import Vocabulary
-from purity.oracle.readers.weka import from_weka
 from purity.peers.scikit_learn import BetterSide
 from purity.show.nested import nested_keys
 from purity.spec.data import Dataset, Label
@@ -73,8 +73,7 @@ def from_nested(
             raise PurityError(
                 f"a test must be {{attribute: {{branch: subtree, ...}}}}, but one has the keys {listed(list(node))}"
             )
-        attribute = vocabulary.attribute(next(iter(node)))
-        tests = tuple(vocabulary.branch(attribute, key) for key in branches)
+        attribute, tests = vocabulary.fork(next(iter(node)), [*branches])
         return Claim(None, attribute, tests), [(child, depth + 1) for child in branches.values()]
 
     _check_size(nested)
@@ -149,29 +148,32 @@ def from_own(tree: Tree, data: Dataset) -> Claims:
     )
 
 
-def _known_format(claims: Claims, how: HowToRead) -> Claims:
+def _known_format(claims: Claims, how: HowToRead, has_digits: bool = True) -> Claims:
     """The claims of a format that says for itself what the user may also have said."""
-    if claims.recipe and how.regression not in (None, numeric := claims.recipe.regression):
+    if (numeric := claims.regresses) is not None and how.regression not in (None, numeric):
         kind, verb = ("a", "add") if numeric else ("not a", "drop")
         raise PurityError(f"this is {kind} regression tree; {verb} --regression")
-    if how.rounded_to is not None:
-        raise PurityError("--rounded-to is for a nested tree; this format has digits of its own")
+    if how.rounded_to is not None and has_digits:
+        raise PurityError(
+            "--rounded-to is for a nested or typed tree; this format has digits of its own"
+        )
     return claims
+
+
+def is_literal(text: str) -> bool:
+    """Whether a text is JSON or Python, and not a tree in lines."""
+    return text.lstrip().startswith(("{", '"', "'")) or len(text.split(None, 1)) == 1
 
 
 def from_text(text: str, name: str, data: Dataset, how: HowToRead) -> Claims:
     """The claims of a file in any of the formats."""
     try:
-        text = text.replace("\r\n", "\n")
-        if found := from_weka(text, data) or from_rpart(text, data):
-            return _known_format(found, how)
-        if not text.lstrip().startswith(("{", '"')) and len(text.split()) != 1:
-            raise PurityError(
-                "not a tree in the nested or json format, nor one that J48, Id3 or rpart printed"
-            )
+        if not is_literal(text):
+            found, has_digits = from_printout(text, data, how.regression, how.rounded_to)
+            return _known_format(found, how, has_digits)
     except PurityError as error:
         raise PurityError(f"{name}: {error}") from None
-    document = parse_json(text, name)
+    document = parse_literal(text, name)
     if is_saved(document):
         model = from_document(document, name)
         if not isinstance(model, Tree):

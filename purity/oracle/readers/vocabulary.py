@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
+from itertools import takewhile
 from typing import cast
 
 from purity.io.align import Matcher
@@ -21,6 +22,12 @@ from purity.spec.numbers import Rational, exact
 
 _LEAST_DOUBLE = Fraction(1, 2**1074)
 _KEY = re.compile(r"\s*(<=|>=|==|!=|<|>|=|not in\b|in\b)\s*(.*?)\s*", re.DOTALL)
+_SIGN = re.compile(
+    r"(?=(<=|>=|==|!=|≤|≥|≠|<(?!--)|(?<![-=])>|(?<![<>=!])=| (?:not )?in (?=[\[{])| is (?:known|missing)\b))"
+)
+_PLAIN = {"≤": "<=", "≥": ">=", "≠": "!=", "==": "="}
+_OPPOSITES = {"<=": ">", "<": ">=", "=": "!=", "in": "not in"}
+_ANSWERS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 
 
 class Vocabulary:
@@ -31,6 +38,8 @@ class Vocabulary:
         self.names = [attribute.name for attribute in schema.attributes]
         self.levels = [Matcher(attribute.levels) for attribute in schema.attributes]
         self.classes = Matcher(schema.classes)
+        self._positions: dict[str, int | None] = {}
+        self._longest = 2 * max(map(len, self.names), default=0) + 20  # of a name, with its spaces
 
     def attribute(self, name: object) -> int:
         """The position of the attribute of that name."""
@@ -45,6 +54,60 @@ class Vocabulary:
                 f"the tree tests the column {listed([name])}, which {why}; the attributes are {listed(self.names)}"
             )
         return position
+
+    def test_in(self, text: str) -> tuple[int, str, str] | None:
+        """The attribute, sign and value, if the text is a test. Names and levels can hold signs too."""
+        found = None
+        for match in takewhile(lambda m: m.start() <= self._longest, _SIGN.finditer(text)):
+            name, sign = text[: match.start()].strip(), match[1].strip()
+            if (attribute := self._position(name)) is not None and not (found and name == found[0]):
+                found = name, (attribute, _PLAIN.get(sign, sign), text[match.end(1) :].strip())
+        return found[1] if found else None
+
+    def _position(self, name: str) -> int | None:
+        """A name may also be scikit-learn's default one for the column."""
+        if name not in self._positions:
+            default = re.fullmatch(r"feature_(\d{1,9})", name)
+            at = match_name(name, self.names)
+            self._positions[name] = (
+                int(default[1])
+                if at is None and default and int(default[1]) < len(self.names)
+                else at
+            )
+        return self._positions[name]
+
+    def condition(self, attribute: int, sign: str, value: str) -> Comparison | Among:
+        """The condition of a test that was read from text."""
+        if sign in COMPARE:
+            return self.comparison(attribute, cast("Sign", sign), value)
+        if sign in ("=", "!="):
+            return self.among(attribute, [value], sign == "!=")
+        with suppress(ValueError, RecursionError):
+            values = json.loads(value)
+            if isinstance(values, list) and all(isinstance(v, str | int | float) for v in values):
+                return self.among(attribute, values, sign != "in")
+        raise PurityError(
+            f"the branch {listed([f'{sign} {value}'])} of the column {self.names[attribute]!r} "
+            'needs a JSON list, as in: in ["a", "b"]'
+        )
+
+    def fork(self, name: object, keys: Sequence[object]) -> tuple[int, tuple[Branch, ...]]:
+        """A test of the nested format. It may be written into the name, with yes and no as the keys."""
+        text = str(name).removesuffix("?")
+        if match_name(str(name), self.names) is not None or not (test := self.test_in(text)):
+            attribute = self.attribute(name)
+            return attribute, tuple(self.branch(attribute, key) for key in keys)
+        attribute, sign, value = test
+        answers = [_ANSWERS.get(str(key).casefold()) for key in keys]
+        if None in answers:
+            raise PurityError(
+                f"the branches of {listed([name])} must be yes and no, true and false, or 1 and 0"
+            )
+        opposite = (_OPPOSITES | {b: a for a, b in _OPPOSITES.items()}).get(sign, sign)
+        return attribute, tuple(
+            Branch(self.condition(attribute, s, value), f"{self.names[attribute]} {s} {value}")
+            for s in (sign if answer else opposite for answer in answers)
+        )
 
     def label(self, value: object) -> Stated | None:
         """A leaf's class, by position, or its number."""
@@ -140,6 +203,9 @@ class Vocabulary:
             raise PurityError(
                 f"a branch of the column {name!r} is {key!r}; missing values have no branch of their own"
             )
+        if isinstance(label, str) and self.levels[attribute](label) is None:
+            test = self.test_in(label)  # the key may repeat the name, as in x<=2.5
+            label = f"{test[1]} {test[2]}" if test and test[0] == attribute else label
         match = _KEY.fullmatch(label) if isinstance(label, str) else None
         if match is None or label in self.levels[attribute].positions:
             return Branch(self.among(attribute, [label]), f"{name} = {label}")
@@ -161,13 +227,7 @@ class Vocabulary:
             return Branch(self.among(attribute, [level], sign == "!="), words)
         if not rest.startswith("["):
             return Branch(self.among(attribute, [label]), f"{name} = {label}")
-        with suppress(ValueError, RecursionError):
-            values = json.loads(rest)
-            if all(isinstance(value, str | int | float) for value in values):
-                return Branch(self.among(attribute, values, sign != "in"), words)
-        raise PurityError(
-            f'the branch {listed([label])} of the column {name!r} needs a JSON list, as in: in ["a", "b"]'
-        )
+        return Branch(self.condition(attribute, sign, rest), words)
 
 
 def _is_bound(text: str, vocabulary: Vocabulary, attribute: int) -> bool:

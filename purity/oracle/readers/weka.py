@@ -1,22 +1,17 @@
 """The trees that Weka's J48 and Id3 print, and the options above them."""
 
 import re
-from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, cast
 
 from attrs import evolve
 
 from purity.io.table import listed
-from purity.oracle.readers.claims import Branch, Claim, Claims, Sign
+from purity.oracle.readers.claims import Among, Claims
+from purity.oracle.readers.indented import Style, indented
 from purity.oracle.readers.printed import DOUBLES, SUMS, Format, number_of
 from purity.oracle.readers.printouts import (
-    Line,
-    assembled,
-    block,
-    class_at_end,
     one_heading,
-    test_in,
     with_numbers_as_taken,
 )
 from purity.oracle.readers.views import only, reweighted, with_every_level
@@ -26,14 +21,15 @@ from purity.spec.data import Dataset
 from purity.spec.errors import PurityError
 from purity.spec.recipe import ID3
 
-_HEADING = re.compile(r"^(?:J48 (pruned|unpruned) tree\n-+|Id3\n)\n+", re.MULTILINE)
+_HEADING = re.compile(r"^(?:J48 (pruned|unpruned) tree *\n+-+|Id3) *\n", re.MULTILINE)
 _OPTIONS = re.compile(r"^(?:Options:|Scheme: *(\S+))(.*)", re.MULTILINE)
 _ATTRIBUTES = re.compile(r"^Attributes: +\d+\n((?: +\S.*\n)+)", re.MULTILINE)
 _TOTALS = re.compile(r"^(Number of Leaves|Size of the tree)\s*:\s*(\d{1,18})\s*$", re.MULTILINE)
-_WEIGHTS = re.compile(r"(.*) \(([\d.E]+)(?:/([\d.E]+))?\)")
 
 # Weka multiplies by a power of ten in doubles before it rounds.
-_THRESHOLD, _WEIGHT = Format(places=6, noise=DOUBLES), Format(places=2, noise=SUMS)
+J48_STYLE = Style(
+    Format(places=6, noise=DOUBLES), weights=Format(places=2, noise=SUMS), always_weighs=True
+)
 
 # Each option's choice, and its value or None if one follows. The last three leave the tree as it is.
 _KNOWN: dict[str, tuple[str | None, object]] = {
@@ -41,6 +37,7 @@ _KNOWN: dict[str, tuple[str | None, object]] = {
     "-S": ("subtree_raising", False),
     "-C": ("confidence", None),
     "-M": ("min_leaf", None),
+    "-B": ("binary", True),
     "-A": (None, True),
     "-L": (None, True),
     "-Q": (None, None),
@@ -82,43 +79,6 @@ def _seen(text: str, data: Dataset, program: str) -> Dataset:
     return reweighted(data, lambda weight: weight or _NEXT_TO_NOTHING)
 
 
-def _leaf(text: str, vocabulary: Vocabulary, weighted: bool) -> tuple[str, Claim]:
-    claim = Claim()
-    if weighted:
-        if (match := _WEIGHTS.fullmatch(text)) is None:
-            raise PurityError(f"the leaf {listed([text])} has no weight; the tree may be cut short")
-        weight, errors = (_WEIGHT(number or "0") for number in match.groups()[1:])
-        text, claim = match[1], Claim(weight=weight, errors=errors)
-    if ": " not in text:
-        raise PurityError(f"the leaf {listed([text])} has no class; the tree may be cut short")
-    text, label = class_at_end(text, ": ", vocabulary)
-    return text, evolve(claim, label=label)
-
-
-def _nodes(
-    lines: Sequence[str], indent: str, vocabulary: Vocabulary, weighted: bool
-) -> list[Claim]:
-    if len(lines) == 1 and lines[0].startswith(": "):
-        return [_leaf(lines[0], vocabulary, weighted)[1]]
-    texts = [re.sub(f"^(?:{re.escape(indent)})*", "", line) for line in lines]
-    depths = [
-        (len(line) - len(text)) // len(indent) + 1 for line, text in zip(lines, texts, strict=True)
-    ]
-    parsed = []
-    for text, depth, following in zip(texts, depths, [*depths[1:], 0], strict=True):
-        words, claim = (text, Claim()) if following > depth else _leaf(text, vocabulary, weighted)
-        attribute, sign, value = test_in(words, " <= | > | = | != ", vocabulary)
-        if sign == "!=":
-            raise PurityError("no recipe has J48's option '-B', so the tree cannot be audited")
-        condition = (
-            vocabulary.among(attribute, [value])
-            if sign == "="
-            else vocabulary.comparison(attribute, cast("Sign", sign), value)
-        )
-        parsed.append(Line(depth, attribute, Branch(condition, words), claim, following <= depth))
-    return assembled(Claim(), parsed)
-
-
 def from_weka(text: str, data: Dataset) -> Claims | None:
     """The claims of Weka's printout, or None if the text has neither heading."""
     if (heading := one_heading(_HEADING, text)) is None:
@@ -129,13 +89,15 @@ def from_weka(text: str, data: Dataset) -> Claims | None:
         text[heading.end() :],
     )
     told = _options(above, program) | ({"prune": "none"} if heading[1] == "unpruned" else {})
-    lines, indent = block(text, heading.end()), "|   " if heading[1] else "|  "
+    style = J48_STYLE if heading[1] else Style()
     nodes, seen = with_numbers_as_taken(
-        lambda data: _nodes(
-            lines, indent, Vocabulary(data.schema, False, _THRESHOLD), bool(heading[1])
+        lambda data: indented(
+            text, heading.end(), Vocabulary(data.schema, False, style.cuts), style
         ),
         _seen(above, data, program),
     )
+    negated = (c for _, c in Claims(nodes, seen).conditions() if isinstance(c, Among) and c.negated)
+    is_binary = told.pop("binary", False) or any(negated)
     sizes = {
         "Number of Leaves": sum(not node.tests for node in nodes),
         "Size of the tree": len(nodes),
@@ -146,6 +108,7 @@ def from_weka(text: str, data: Dataset) -> Claims | None:
         evolve(J48, **cast("Any", told)) if heading[1] else evolve(ID3, stop_at_zero_gain=True),
         recorded=bool(told),
         told=told,
+        declined="no recipe has J48's option '-B'" if is_binary else "",
         totals={
             name.lower(): (int(stated), sizes[name]) for name, stated in _TOTALS.findall(below)
         },

@@ -1,0 +1,57 @@
+"""A table from a file of any known kind."""
+
+import os
+import unicodedata
+from importlib.resources import files
+from pathlib import Path
+
+from attrs import evolve
+
+from purity.io.arff import is_arff, parse_arff
+from purity.io.c45 import declarations, parse_data
+from purity.io.delimited import parse_delimited
+from purity.io.files import Source, name_of, read_text
+from purity.io.table import USUAL, Layout, Table, notify
+from purity.io.workbook import read_workbook
+from purity.spec.errors import PurityError
+
+EXAMPLES = ("weather", "weather-numeric", "melon", "iris")
+
+
+def parse_table(text: str, source: str, layout: Layout = USUAL) -> Table:
+    """A table from the text of a delimited or ARFF file."""
+    text = unicodedata.normalize("NFC", text)
+    if is_arff(text) or source.lower().endswith(".arff"):
+        return parse_arff(text, source)
+    return parse_delimited(text, source, layout)
+
+
+def _pair(data: Path, names: Path, layout: Layout) -> Table:
+    text, heading = (
+        unicodedata.normalize("NFC", read_text(f, layout.encoding)) for f in (data, names)
+    )
+    if declared := declarations(heading):
+        return parse_data(text, str(data), declared)
+    notify(
+        f"{names} is not in C4.5's form, so {data} is read with no header; name its columns with --names"
+    )
+    return parse_table(text, str(data), evolve(layout, header=False))
+
+
+def read_table(source: Source, layout: Layout = USUAL) -> Table:
+    """A table from a file, from standard input, or by the name of a bundled example."""
+    name = name_of(source)
+    if source in EXAMPLES and not Path(name).is_file():
+        return parse_table((files("purity") / "examples" / f"{name}.csv").read_text("utf-8"), name)
+    if isinstance(source, str) and source.isidentifier() and not os.path.lexists(source):
+        raise PurityError(
+            f"{source}: there is no such file, and the bundled examples are {', '.join(EXAMPLES)}"
+        )
+    path = Path(name)
+    if (suffix := path.suffix.lower()) == ".xlsx":
+        return read_workbook(source, layout)
+    if suffix in (".data", ".test", ".names") and layout.names is None:
+        names = path if suffix == ".names" else path.with_suffix(".names")
+        if os.path.lexists(names):
+            return _pair(path.with_suffix(".data") if suffix == ".names" else path, names, layout)
+    return parse_table(read_text(source, layout.encoding), name, layout)

@@ -1,0 +1,44 @@
+"""Another program's tree as it was read: its tests and labels, as text or as a picture."""
+
+from attrs import evolve
+
+from purity.oracle.readers.claims import Claim, Claims
+from purity.show.pictures import Box, dot_of, svg_of
+from purity.show.words import label_words, visible
+from purity.spec.errors import PurityError
+from purity.spec.walks import unfold
+
+
+def outline_of(claims: Claims, regression: bool) -> tuple[Box, ...]:
+    """A box for each node, in preorder."""
+    schema = evolve(claims.data.schema, classes=()) if regression else claims.data.schema
+
+    def box(claim: Claim) -> Box:
+        if claim.attribute is None:
+            return Box(("null" if claim.label is None else label_words(claim.label.value, schema),))
+        name = schema.attributes[claim.attribute].name
+        return Box((name,), tuple(test.words.removeprefix(name).strip() for test in claim.tests))
+
+    return tuple(map(box, claims.nodes))
+
+
+def outline_as(form: str, claims: Claims, regression: bool) -> str:
+    """The tree as text, dot or svg."""
+    boxes = outline_of(claims, regression)
+    if form in ("dot", "svg"):
+        return dot_of(boxes) if form == "dot" else svg_of(dot_of(boxes))
+    if form != "text":
+        raise PurityError(
+            f"another program's tree can be shown as text, dot or svg, but not as {form}"
+        )
+
+    def expand(at: tuple[int, int, str]) -> tuple[str, list[tuple[int, int, str]]]:
+        position, depth, words = at
+        below = zip(claims.children[position], claims.nodes[position].tests, strict=True)
+        seeds = [(child, depth + 1, test.words) for child, test in below]
+        line = (
+            words if seeds else f"{words or claims.data.schema.target}: {boxes[position].lines[0]}"
+        )
+        return "|   " * (depth - 1) + visible(line), seeds
+
+    return "".join(f"{line}\n" for line in unfold(expand, (0, 0, "")) if line)
