@@ -72,7 +72,7 @@ def in_the_name(name, branches):
     indent=st.sampled_from(["  ", "\t", "|   ", "| ", "│\xa0\xa0", "--"]),
     leaf=st.sampled_from(["{}: {}", "{} : {}", "{} -> {}", "{0}\n{2}{1}", "{0}:\n{2}class: {1}"]),
     prefix=st.sampled_from(["", "## ", "#> ", "> ", "    "]),
-    end=st.sampled_from(["\n", "\r\n", "\n\n"]),
+    end=st.sampled_from(["\n", "\r\n", "\r", "\n\n"]),
 )
 def test_a_tree_reads_back_in_each_form(name, data, indent, leaf, prefix, end):
     nested = purity.to_nested(purity.fit(data, name))

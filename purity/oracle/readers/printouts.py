@@ -65,7 +65,7 @@ def numbered(text: str, start: int) -> list[str]:
 
 def tidied(text: str, names: Sequence[str]) -> str:
     """Pasted text without no-break spaces, or the prefixes of knitr, reprex and quoted mail."""
-    text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\xa0", " ")
+    text = re.sub(r"\r\n?", "\n", unicodedata.normalize("NFC", text)).replace("\xa0", " ")
     if any(name.startswith(("#", ">")) for name in names):
         return text
     return re.sub(r"^(?:(?:##|#>|>) ?)+", "", text, flags=re.MULTILINE)

@@ -198,7 +198,7 @@ def claims_of(tree: Auditable, data: Dataset, how: HowToRead) -> Claims:
     if (
         isinstance(tree, str)
         and tree not in data.schema.classes
-        and ("\n" in tree or tree.startswith("{"))
+        and ("\n" in tree or "\r" in tree or tree.startswith("{"))
     ):
         return from_text(tree, "the tree", data, how)
     return from_nested(tree, data, how)
