@@ -10,6 +10,7 @@ import purity
 from purity import C45, CART, ID3, J48, RPART, SKLEARN, Fork, Leaf, Surrogate, Threshold
 from purity.peers.common import double_midpoint
 from purity.spec.prune.error_based import ErrorBased, added_errors
+from purity.spec.prune.raising import largest_branches
 from tests.support import REGRESSION, nested, root_of, table
 
 STUMP = "x = 1 2 3 4; y = N N Y Y"  # entropy 1, Gini 1/2, and a split that removes them
@@ -287,3 +288,8 @@ def test_j48_loses_a_share_below_its_tolerance():
     data = table("a = a a b b ?; w = 2e6 2e6 1 1 1e6; y = p p q q p")
     root, *leaves = purity.fit(data, evolve(purity.J48, prune="none")).nodes
     assert root.weight - sum(leaf.weight for leaf in leaves) == F(2 * 10**6, 4 * 10**6 + 2)
+
+
+def test_the_largest_branch_is_the_last_within_the_margin():
+    assert largest_branches([10, F(19, 2), 1], margin=1) == [1, 0]
+    assert largest_branches([10, 1], margin=0) == [0]

@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 import purity
 from purity import strategies
 from purity.compiler import cost_complexity_of
-from purity.spec.prune.cost_complexity import weakest_links
+from purity.spec.impurity import variance
+from purity.spec.prune.cost_complexity import WeightedImpurity, weakest_links
+from purity.spec.tally import Moments
 from tests.support import rows_of
 
 
@@ -23,3 +25,7 @@ def test_the_quick_sequence_is_the_defined_one(name, data, cost):
     tree = purity.fit(data, evolve(recipe, min_leaf=1))
     defined = weakest_links(tree, cost_complexity_of(recipe).risk, cost)
     assert list(purity.pruning_path(tree)) == defined
+
+
+def test_an_empty_leaf_has_no_risk_in_regression():
+    assert WeightedImpurity(variance)(purity.Leaf(Moments(0, 0, 0), 0)) == 0

@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+from fractions import Fraction
 from fractions import Fraction as F
 
 import pytest
@@ -96,3 +97,18 @@ def test_what_is_no_data_is_refused():
 
 def test_the_readme_shows_the_recursion_itself():
     assert inspect.getsource(generate) in (ROOT / "README.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "leaves"),
+    [(3, Fraction(7, 5), 2), (Fraction(25, 9) - Fraction(13, 10), Fraction(13, 10), 1)],
+)
+def test_pessimistic_pruning_at_its_edge(right, wrong, leaves):
+    # Two pure leaves have E = 1. (J − ½)² N is 3.564 against N − 1 = 3.4; then it is exactly 16/9.
+    data = purity.dataset({"a": [*"pq"], "y": [*"NY"]}, weight=[right, wrong])
+    assert purity.textbook.c45.fit(data).leaves == leaves
+
+
+def test_rows_of_no_class_or_no_weight_offer_no_cut():
+    data = table("x = 1 2 3 5; w = 1 0 1 1; y = N N ? Y")
+    assert purity.textbook.id3.fit(data).nodes[0].test.cut == 3
