@@ -136,7 +136,7 @@ assert_type([row.weight for row in purity.partition(data, best.test)[0] if best.
 assert_type(id3.fit(data.take(range(2))), purity.Tree)
 purity.learner(purity.CART, name="bad", gain=lambda table, missing: "high")  # misuse
 purity.fit("weather.csv")  # misuse
-purity.fit(data, "c45")  # misuse
+purity.fit(data, 45)  # misuse
 evolve(purity.CART, prune="hard")  # misuse
 evolve(purity.CART, depth=3)  # misuse
 tree.rounded = True  # misuse

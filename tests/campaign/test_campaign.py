@@ -11,8 +11,8 @@ from tests.support import ROOT, WEKA, need, program
 pytestmark = pytest.mark.slow
 
 CATEGORICAL = """
-import purity, sklearn.tree
-x, y = [[0], [1], [2]], [0, 1, 0]
+import numpy, purity, sklearn.tree
+x, y = numpy.array([[0], [1], [2]]), [0, 1, 0]
 theirs = sklearn.tree.DecisionTreeClassifier(categorical_features=[0]).fit(x, y)
 purity.audit(theirs, purity.dataset(x, target=y))
 """

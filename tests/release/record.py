@@ -128,7 +128,7 @@ def random_results(seed):
         forest = attempt(purity.fit_forest, data, recipe, trees=3)
         results["forest"] = forest == "refused" or saved(forest)
         results["evaluation"] = digest(attempt(purity.evaluate, data, recipe, folds=2))
-    blank = any(all(c.cell_at(row) is None for c in data.columns) for row in range(len(data)))
+    blank = any({*row} == {None} for row in zip(*(c.cells() for c in data.columns), strict=True))
     return (
         {"a blank row with a weight": results}
         if blank and data.weights and recipe.drop_blank_rows
