@@ -43,8 +43,11 @@ CORRECTIONS = {
     "rpart keeps a row with no known attribute if the rows have weights": (
         lambda name, *_: name == "a blank row with a weight"
     ),
-    "A tree that ties alone explain is not called within rounding": (
-        lambda name, old, new: name.endswith("audit") and verdicts(old, new) == ("rounding", "tie")
+    "A leaf that exact pruning explains is not called within rounding": (
+        lambda name, old, new: (
+            name.endswith("audit")
+            and verdicts(old, new) in {("rounding", "tie"), ("rounding", "rounding")}
+        )
     ),
     "Another recipe's tree: the tolerance reaches into pruned subtrees, and the fault is placed better": (
         lambda name, old, new: (

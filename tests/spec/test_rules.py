@@ -292,4 +292,5 @@ def test_j48_loses_a_share_below_its_tolerance():
 
 def test_the_largest_branch_is_the_last_within_the_margin():
     assert largest_branches([10, F(19, 2), 1], margin=1) == [1, 0]
+    assert largest_branches([F(19, 2), 10], margin=1) == [1, 0]
     assert largest_branches([10, 1], margin=0) == [0]
