@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, cast
 
 from attrs import evolve, frozen
@@ -11,7 +11,7 @@ from purity.api.engine import counted_rows, problem_of
 from purity.compiler import learner_of
 from purity.io.numbers import number_in, text_of
 from purity.io.table import listed
-from purity.oracle.readers.claims import Branch, Claim, Claims, Sign
+from purity.oracle.readers.claims import Branch, Claim, Claims
 from purity.oracle.readers.printed import (
     DOUBLES,
     SUMS,
@@ -127,6 +127,18 @@ def _share(text: str, classes: int, digits: int) -> Stated:
     )
 
 
+def _line(row: _Row, signs: str, claim: Callable[[_Row], Claim], vocabulary: Vocabulary) -> Line:
+    """A branch has < or its opposite, however that is spelt, or else lists levels."""
+    attribute, sign, value = test_in(row.words, signs, vocabulary)
+    known = [text_of(level) for level in vocabulary.schema.attributes[attribute].levels]
+    condition = (
+        vocabulary.among(attribute, levels_listed(value, known))
+        if sign in ("=", ":")
+        else vocabulary.comparison(attribute, "<" if sign == "<" else ">=", value.strip())
+    )
+    return Line(row.depth, attribute, Branch(condition, row.words), claim(row), row.is_leaf)
+
+
 def _nodes(rows: Sequence[_Row], vocabulary: Vocabulary, digits: int) -> list[Claim]:
     def claim(row: _Row) -> Claim:
         if not row.count.isdecimal() or len(row.count) > 18:
@@ -138,19 +150,11 @@ def _nodes(rows: Sequence[_Row], vocabulary: Vocabulary, digits: int) -> list[Cl
             shares=tuple(_share(share, len(row.shares), digits) for share in row.shares),
         )
 
-    def line(row: _Row) -> Line:
-        attribute, sign, value = test_in(row.words, "< |>=|(?<!>)=", vocabulary)
-        known = [text_of(level) for level in vocabulary.schema.attributes[attribute].levels]
-        condition = (
-            vocabulary.among(attribute, levels_listed(value, known))
-            if sign == "="
-            else vocabulary.comparison(attribute, cast("Sign", sign), value.strip())
-        )
-        return Line(row.depth, attribute, Branch(condition, row.words), claim(row), row.is_leaf)
-
     if rows[0].is_leaf != (len(rows) == 1):
         raise PurityError("the tree is cut short or wrongly indented at its root")
-    nodes = assembled(claim(rows[0]), [line(row) for row in rows[1:]])
+    nodes = assembled(
+        claim(rows[0]), [_line(row, "< |>=|(?<!>)=", claim, vocabulary) for row in rows[1:]]
+    )
     if any(node.branches not in (0, 2) for node in nodes):
         raise PurityError("the tree is cut short: a node does not have two children")
     return nodes
@@ -197,19 +201,9 @@ def _from_r_tree(lines: Sequence[str], data: Dataset, regression: bool) -> Claim
         label = Format(digits=4, noise=SUMS)(row.label) if isinstance(row.label, str) else row.label
         return Claim(label, weight=Format(digits=4, noise=SUMS)(row.count))
 
-    def line(row: _Row) -> Line:
-        attribute, sign, value = test_in(row.words, " < | > |: ", vocabulary)
-        known = [text_of(level) for level in data.schema.attributes[attribute].levels]
-        condition = (
-            vocabulary.among(attribute, levels_listed(value, known))
-            if sign == ":"
-            else vocabulary.comparison(attribute, "<" if sign == "<" else ">=", value)
-        )
-        return Line(row.depth, attribute, Branch(condition, row.words), claim(row), row.is_leaf)
-
     root, *rows = (_row(text, vocabulary) for text in lines)
     return Claims(
-        assembled(claim(root), [*map(line, rows)]),
+        assembled(claim(root), [_line(row, " < | > |: ", claim, vocabulary) for row in rows]),
         data,
         regression=regression,
         unchecked=("the deviances and probabilities",),
