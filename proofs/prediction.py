@@ -8,6 +8,7 @@ from proofs.machinery.symbolic import assume, claim, real, unknown
 from proofs.machinery.theorems import EVERY, step_of, theorem
 from purity import Fork, Leaf, Multiway
 from purity.spec import missing, predict, tally
+from purity.spec.parts import labels
 
 
 @theorem(1, 2, 3, EVERY, fault=(missing.portions, "weight * share", "share"))
@@ -15,7 +16,7 @@ def one_more_answer_adds_its_reach_to_a_blend(k):
     """A blend of any weight, and a leaf's answer that a part r of the row reaches, weigh r more."""
     blended, leaf, reach = vector("a", k), vector("b", k), real("reach")
     assume(leaf.total > 0)
-    mixed = total(predict.blend([(1, blended.items), (reach, predict.answer(leaf.items))]))
+    mixed = total(predict.blend([(1, blended.items), (reach, labels.answer(leaf.items))]))
     if k is EVERY:
         induct(lambda f: f(mixed) == f(blended.seen) + reach * f(leaf.seen) / leaf.total)
     conclude(mixed == blended.total + reach)
@@ -42,7 +43,7 @@ def a_blended_prediction_sums_to_one(m):
     3,
     4,
     faults=[
-        (predict.onward, " if any(tree.nodes[children[way]].tally) else []", ""),
+        (predict.onward, " if label.has_answer(tree.nodes[children[way]]) else []", ""),
         (predict.onward, " if part]", "]"),
         (predict.onward, "portions(reach,", "portions(1,"),
     ],
@@ -64,4 +65,4 @@ def probabilities_sum_to_one_at_any_depth(m):
             claim(visit.ends == (not onward), visit.reach == reach)
             claim(visit.ends or sum(part for _, part in onward) == reach)
             claim(*((part > 0) & (tree.nodes[child].weight > 0) for child, part in onward))
-    claim(sum(predict.answer(own.items)) == 1)
+    claim(sum(labels.answer(own.items)) == 1)

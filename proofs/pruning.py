@@ -195,7 +195,7 @@ def the_weakest_links_give_each_best_subtree(shape):
     is_the_sequence(cost_complexity.weakest_links, shape)
 
 
-@theorem(*SHAPES, tactic=LINEAR, fault=(links.merged_links, "while heap and", "while False and"))
+@theorem(*SHAPES, tactic=LINEAR, fault=(links._links, "while heap and", "while False and"))
 def so_do_the_merged_links(shape):
     """The same holds of the quick form, which `pruning_path` uses."""
     is_the_sequence(links.merged_links, shape)

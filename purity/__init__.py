@@ -8,7 +8,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from purity.api.evaluating import Evaluation, evaluate
+from purity.api.evaluating import evaluate
+from purity.api.evaluation import Comparison, Evaluation, compare
 from purity.api.fitting import fit, importances
 from purity.api.forests import fit_forest
 from purity.api.measures import (
@@ -35,23 +36,27 @@ from purity.api.pruning import (
     prune_reduced_error,
     pruning_path,
 )
+from purity.api.validating import cross_validated, validated_path
 from purity.io.datasets import dataset, read
 from purity.io.treefile import from_json, load, load_forest, save, to_json
+from purity.peers.c45r8 import C45R8
 from purity.peers.j48 import J48
 from purity.peers.rpart import RPART
 from purity.peers.scikit_learn import SKLEARN
 from purity.recipes import RECIPES
 from purity.show.nested import Nested, to_nested
 from purity.show.pictures import to_dot, to_svg
-from purity.show.text import to_rules, to_text
+from purity.show.rules import to_rules
+from purity.show.text import to_text
 from purity.spec.bits import Bits, Formula, Ratio, log2
 from purity.spec.data import Attribute, Dataset, Label, Row, Schema
 from purity.spec.errors import Notice, PurityError
 from purity.spec.forest import Forest
-from purity.spec.history import Custom, Pruned, Sampled
+from purity.spec.history import Custom, Pruned, Sampled, Validated
 from purity.spec.learner import Learner
 from purity.spec.numbers import Real
 from purity.spec.prune.accounts import Account, Rule
+from purity.spec.prune.choosing_alpha import ValidatedStep
 from purity.spec.prune.cost_complexity import PathStep
 from purity.spec.recipe import C45, CART, ID3, Recipe
 from purity.spec.tally import Moments, Tally
@@ -97,6 +102,7 @@ else:
 
 __all__ = [
     "C45",
+    "C45R8",
     "CART",
     "ID3",
     "J48",
@@ -106,6 +112,7 @@ __all__ = [
     "Account",
     "Attribute",
     "Bits",
+    "Comparison",
     "Counterexample",
     "CpRow",
     "Custom",
@@ -145,11 +152,15 @@ __all__ = [
     "Test",
     "Threshold",
     "Tree",
+    "Validated",
+    "ValidatedStep",
     "assert_conforms",
     "audit",
     "best_splits",
+    "compare",
     "conditional_entropy",
     "cp_table",
+    "cross_validated",
     "cut_back",
     "dataset",
     "distribution",
@@ -193,5 +204,6 @@ __all__ = [
     "to_rules",
     "to_svg",
     "to_text",
+    "validated_path",
     "write_vectors",
 ]

@@ -1,15 +1,17 @@
 """From a recipe to the parts that it describes. Nothing else asks what a recipe's choices mean."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from operator import lt
+from operator import lt, mul
 from typing import Any, cast, get_args
 
 from attrs import evolve
 
-from purity.peers import common, j48, rpart, scikit_learn
+from purity.peers import c45r8, common, j48, rpart, scikit_learn
+from purity.spec.costs import AlteredGain, AlteredImpurity, Costs, LeastRisk, costs
+from purity.spec.data import Label
 from purity.spec.errors import PurityError
-from purity.spec.history import Custom, History, PartName, Pruned
+from purity.spec.history import Custom, History, PartName, Pruned, Validated
 from purity.spec.impurity import entropy, gini, gini_decrease, variance, variance_decrease
 from purity.spec.information import information_gain
 from purity.spec.learner import Choice, Gain, Learner, Reading, Search
@@ -23,7 +25,7 @@ from purity.spec.parts.choosing import (
     of_known_rows,
 )
 from purity.spec.parts.custom import CustomGain, CustomPruner, CustomRule, CustomStop, Plugins
-from purity.spec.parts.labels import Majority
+from purity.spec.parts.labels import Majority, as_declared
 from purity.spec.parts.missing import Fractional, Routing, Surrogates, first_side
 from purity.spec.parts.stops import (
     MaxDepth,
@@ -47,7 +49,8 @@ from purity.spec.parts.tests import (
     multiway,
     one_level,
 )
-from purity.spec.predict import verdict
+from purity.spec.parts.weights import ClassWeights, position_of
+from purity.spec.predict import Predictor
 from purity.spec.prune.accounts import Rule, errors
 from purity.spec.prune.cost_complexity import CostComplexity, Risk, WeightedImpurity
 from purity.spec.prune.error_based import ErrorBased
@@ -64,14 +67,43 @@ def _reading(recipe: Recipe) -> Reading:
     return Reading(
         scikit_learn.in_float32 if recipe.float32 else None,
         rpart.blank_rows if recipe.drop_blank_rows else None,
+        ClassWeights(recipe.class_weight) if recipe.class_weight else None,
     )
 
 
-def _measures(recipe: Recipe) -> tuple[Callable[[Tally], Real], Gain]:
+def costs_of(recipe: Recipe, classes: Sequence[Label], totals: Tally) -> Costs | None:
+    """The recipe's priors and losses, if it has any, for a table with these class weights."""
+    if not (recipe.priors or recipe.loss):
+        return None
+    priors = (1,) * len(totals) if recipe.priors == "equal" else totals
+    if recipe.priors and recipe.priors != "equal":
+        given = {position_of(label, classes, "priors"): prior for label, prior in recipe.priors}
+        for k in (k for k, total in enumerate(totals) if total and k not in given):
+            raise PurityError(
+                f"priors needs a number for every class, and has none for {classes[k]!r}"
+            )
+        priors = tuple(given.get(k, 0) for k in range(len(totals)))
+        if not any(map(mul, priors, totals)):
+            raise PurityError("the priors of the classes that have rows must not all be 0")
+    return costs(totals, priors, losses_of(recipe, classes))
+
+
+def losses_of(recipe: Recipe, classes: Sequence[Label]) -> dict[tuple[int, int], Rational]:
+    """The recipe's losses, by the positions of the true and the predicted class."""
+    at = partial(position_of, classes=classes, choice="loss")
+    return {(at(true), at(predicted)): loss for (true, predicted), loss in recipe.loss}
+
+
+def _measures(recipe: Recipe, costs: Costs | None) -> tuple[Callable[[Tally], Real], Gain]:
     """The impurity, and its decrease."""
     if recipe.regression:  # every tally is then `Moments`
         return cast("tuple[Callable[[Tally], Real], Gain]", (variance, variance_decrease))
-    return (gini, gini_decrease) if recipe.criterion == "gini" else (entropy, information_gain)
+    impurity, gain = (
+        (gini, gini_decrease) if recipe.criterion == "gini" else (entropy, information_gain)
+    )
+    return (
+        (AlteredImpurity(impurity, costs), AlteredGain(gain, costs)) if costs else (impurity, gain)
+    )
 
 
 def _size(recipe: Recipe) -> Size:
@@ -108,17 +140,27 @@ def _cuts(recipe: Recipe) -> Cuts:
     return Cuts(gap(recipe.min_gap) if recipe.min_gap else lt, threshold)
 
 
+def _counts_small_cuts(recipe: Recipe) -> bool:
+    return recipe.release_8 and recipe.cut_minimum and recipe.min_leaf > 25
+
+
+def _admissible(recipe: Recipe) -> MinLeaf:
+    if recipe.cut_minimum and not _counts_small_cuts(recipe):
+        return j48.CutMinimum(recipe.min_leaf, _size(recipe), counts_rows=not recipe.release_8)
+    return MinLeaf(recipe.min_leaf, _size(recipe))
+
+
 def _search(recipe: Recipe, gain: Gain) -> Search:
     groupings: dict[str, Tests] = {
         "multiway": multiway,
         "one-level": one_level,
-        "subset": Subsets(by_prefixes=gain in (information_gain, gini_decrease, variance_decrease)),
+        "subset": Subsets(by_prefixes=not isinstance(gain, CustomGain)),
     }
     counts_missing = recipe.missing_as_branch and recipe.criterion == "gain-ratio"
     return Search(
         _cuts(recipe),
         groupings[recipe.categorical],
-        (j48.CutMinimum if recipe.cut_minimum else MinLeaf)(recipe.min_leaf, _size(recipe)),
+        _admissible(recipe),
         gain,
         j48.split_information_with_missing if counts_missing else of_known_rows,
     )
@@ -127,10 +169,13 @@ def _search(recipe: Recipe, gain: Gain) -> Search:
 def _choice(recipe: Recipe) -> Choice:
     score: Score = by_gain_ratio if recipe.criterion == "gain-ratio" else by_gain
     charge = j48.IgnoreTrace(recipe.tolerance) if recipe.tolerance else Charge()
-    guard = j48.LenientMeanGain() if recipe.lenient_guard else MeanGain()
+    penalty = c45r8.PenaltyForSmallCutsToo if _counts_small_cuts(recipe) else j48.CutPenalty
+    lenient = c45r8.InformativeMeanGain if recipe.release_8 else j48.LenientMeanGain
+    guard = lenient() if recipe.lenient_guard else MeanGain()
+    by_kind = recipe.level_by_ratio and recipe.categorical == "one-level" and score is by_gain_ratio
     return Choice(
-        rank=by_gain if recipe.cut_by_gain else score,
-        charge=j48.CutPenalty(charge) if recipe.cut_penalty else charge,
+        rank=(j48.levels_by_ratio if by_kind else by_gain) if recipe.cut_by_gain else score,
+        charge=penalty(charge) if recipe.cut_penalty else charge,
         guard=guard if recipe.average_gain_guard else None,
         score=score,
         floor=0 if recipe.stop_at_zero_gain else None,
@@ -147,7 +192,7 @@ def _vetoes(recipe: Recipe) -> Iterator[Veto]:
         yield MinGain(recipe.min_gain)
 
 
-def _missing(recipe: Recipe) -> Routing:
+def _missing(recipe: Recipe, costs: Costs | None) -> Routing:
     match recipe.missing:
         case "fractional" if recipe.tolerance:
             return j48.DropSmallShares(recipe.round_shares, recipe.tolerance)
@@ -155,28 +200,36 @@ def _missing(recipe: Recipe) -> Routing:
             return Fractional(recipe.round_shares)
         case "surrogates":
             # The books do not say where an even level goes, so every subset search follows rpart.
-            if_even = rpart.right_side if recipe.categorical == "subset" else first_side
+            right = rpart.AlteredRightSide(costs) if costs else rpart.right_side
+            if_even = right if recipe.categorical == "subset" else first_side
             kind = rpart.CautiousSurrogates if recipe.cautious_surrogates else Surrogates
             return kind(recipe.max_surrogates, if_even)
         case "better-side":
             return scikit_learn.BetterSide()
 
 
-def _label(recipe: Recipe) -> Majority:
+def _label(recipe: Recipe, costs: Costs | None) -> Majority:
     if recipe.regression:
         return Majority()
-    return (scikit_learn.SortedMajority if recipe.sorted_classes else Majority)(recipe.class_order)
+    order = scikit_learn.sorted_classes if recipe.sorted_classes else as_declared
+    if costs:
+        return LeastRisk(recipe.class_order, order, costs)
+    return (c45r8.SureOfEmptyLeaves if recipe.release_8 else Majority)(recipe.class_order, order)
 
 
-def cost_complexity_of(recipe: Recipe) -> CostComplexity:
+def cost_complexity_of(recipe: Recipe, costs: Costs | None = None) -> CostComplexity:
     """The recipe's α and risk, whether or not it prunes by them."""
     by_errors = recipe.cost == "errors" or recipe.regression
     kind = rpart.ComplexityParameter if recipe.relative_alpha else CostComplexity
-    risk: Risk = errors if by_errors else WeightedImpurity(_measures(recipe)[0])
+    risk: Risk = (
+        (costs.risk if costs else errors)
+        if by_errors
+        else WeightedImpurity(_measures(recipe, costs)[0])
+    )
     return kind(recipe.alpha, risk, recipe.tolerance)
 
 
-def pruning_of(recipe: Recipe, occasion: int = 0) -> Pruner | None:
+def pruning_of(recipe: Recipe, costs: Costs | None = None, occasion: int = 0) -> Pruner | None:
     """The method that the recipe's `prune` names, if it does anything."""
     match recipe.prune:
         case "none":
@@ -186,38 +239,59 @@ def pruning_of(recipe: Recipe, occasion: int = 0) -> Pruner | None:
                 recipe.bottom_up, recipe.count_empty_leaves, recipe.standard_error, recipe.tolerance
             )
         case "reduced-error":
-            return ReducedError(recipe.strict_improvement, _label(recipe), occasion)
+            return ReducedError(recipe.strict_improvement, _label(recipe, costs), occasion)
         case "error-based":
-            # C4.5 and J48 hold the confidence in single precision, and so does every recipe.
+            # J48 holds the confidence in single precision, and so does any recipe that has its limits.
             method = ErrorBased(recipe.confidence, common.float32, recipe.tolerance)
-            return Raising(method) if recipe.subtree_raising else method
+            method = (
+                c45r8.TabledLimits(recipe.confidence, float, recipe.tolerance)
+                if recipe.release_8
+                else method
+            )
+            raising = c45r8.KeepingLabels if recipe.release_8 else Raising
+            return raising(method) if recipe.subtree_raising else method
         case "cost-complexity":
             return (
-                None if recipe.skip_zero_alpha and not recipe.alpha else cost_complexity_of(recipe)
+                None
+                if recipe.skip_zero_alpha and not recipe.alpha
+                else cost_complexity_of(recipe, costs)
             )
 
 
-def _pruners(recipe: Recipe, plugins: Plugins, later: Iterable[Pruned]) -> tuple[Pruner, ...]:
+def _pruners(
+    recipe: Recipe, plugins: Plugins, later: Iterable[Pruned], costs: Costs | None
+) -> tuple[Pruner, ...]:
     found: list[Pruner | None] = []
     if recipe.validation_stop != "never":
-        found.append(ValidationStop(recipe.validation_stop == "worse", _label(recipe)))
-    found += [j48.Collapse() if recipe.collapse else None, pruning_of(recipe)]
+        found.append(ValidationStop(recipe.validation_stop == "worse", _label(recipe, costs)))
+    found += [j48.Collapse() if recipe.collapse else None, pruning_of(recipe, costs)]
     if isinstance(plugins.prune, Rule):
         found.append(CustomRule(plugins.name, plugins.prune))
     elif plugins.prune is not None:
         found.append(CustomPruner(plugins.name, plugins.prune))
     for event in later:
-        found.append(pruning_of(event.recipe, occasions(filter(None, found))))
+        found.append(pruning_of(event.recipe, costs, occasions(filter(None, found))))
     return tuple(filter(None, found))
 
 
-def learner_of(recipe: Recipe, plugins: Plugins | None = None, history: History = ()) -> Learner:
+def learner_of(
+    recipe: Recipe,
+    plugins: Plugins | None = None,
+    history: History = (),
+    costs: Costs | None = None,
+) -> Learner:
     """The learner that a recipe describes, with a user's parts and a history's later pruning.
+
+    Priors and losses mean nothing until there is a table: `for_table` then fills in the `costs`.
 
     >>> learner_of(purity.J48).choice.charge
     CutPenalty(of_categories=IgnoreTrace(tolerance=Fraction(1, 1000000)))
     """
-    own, (impurity, gain) = plugins or Plugins(""), _measures(recipe)
+    costs = costs or (Costs() if recipe.priors or recipe.loss else None)
+    own, (impurity, gain) = plugins or Plugins(""), _measures(recipe, costs)
+    if costs and own.gain is not None:
+        raise PurityError("a gain of your own does not go with priors or a loss; use class_weight")
+    chosen = [event for event in history if isinstance(event, Validated)]
     later = [event for event in history if isinstance(event, Pruned)]
     parts = tuple(part for part in get_args(PartName) if getattr(own, part) is not None)
     return Learner(
@@ -228,12 +302,28 @@ def learner_of(recipe: Recipe, plugins: Plugins | None = None, history: History 
         _search(recipe, gain if own.gain is None else CustomGain(own.name, own.gain)),
         _choice(recipe),
         tuple(_vetoes(recipe)),
-        _missing(recipe),
-        _label(recipe),
-        _pruners(recipe, own, later),
+        _missing(recipe, costs),
+        _label(recipe, costs),
+        _pruners(recipe, own, later, costs),
+        costs,
         plugins,
-        (*([Custom(own.name, parts)] if plugins else []), *later),
+        (*([Custom(own.name, parts)] if plugins else []), *chosen, *later),
     )
+
+
+def for_table(learner: Learner, classes: Sequence[Label], totals: Tally) -> Learner:
+    """The learner with any priors and losses worked out for a table of these class weights."""
+    if (costs := costs_of(learner.base, classes, totals)) is None:
+        return learner
+    own = learner_of(learner.base, learner.plugins, learner.history, costs)
+    # The audit may have changed how the learner stops, searches and breaks ties.
+    search = evolve(learner.search, gain=own.search.gain)
+    return evolve(own, stops=learner.stops, search=search, choice=learner.choice)
+
+
+def costs_in(tree: Tree) -> Costs | None:
+    """The priors and losses that a tree was grown with."""
+    return costs_of(tree.recipe, tree.schema.classes, tree.nodes[0].tally)
 
 
 def revised(learner: Learner, **changes: Any) -> Learner:
@@ -255,6 +345,6 @@ def has_effect(recipe: Recipe, choice: str, otherwise: object) -> bool:
     return other.tolerance != learner.tolerance or evolve(other, base=recipe) != learner
 
 
-def predictor(tree: Tree) -> Callable[[Tally], Rational]:
-    """What turns a mixture of the tree's answers into its prediction."""
-    return partial(verdict, tree, preference=_label(tree.recipe).preference(tree.schema))
+def predictor(tree: Tree) -> Predictor:
+    """The tree, predicting as its recipe says."""
+    return Predictor(tree, _label(tree.recipe, costs_in(tree)))

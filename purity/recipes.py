@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from types import MappingProxyType
 
+from purity.peers.c45r8 import C45R8
 from purity.peers.j48 import J48
 from purity.peers.rpart import RPART
 from purity.peers.scikit_learn import SKLEARN
@@ -10,7 +11,15 @@ from purity.spec.errors import PurityError
 from purity.spec.recipe import C45, CART, ID3, Recipe
 
 RECIPES: Mapping[str, Recipe] = MappingProxyType(
-    {"id3": ID3, "c45": C45, "cart": CART, "j48": J48, "sklearn": SKLEARN, "rpart": RPART}
+    {
+        "id3": ID3,
+        "c45": C45,
+        "cart": CART,
+        "j48": J48,
+        "sklearn": SKLEARN,
+        "rpart": RPART,
+        "c45r8": C45R8,
+    }
 )
 
 

@@ -1,36 +1,56 @@
 """purity's trees as scikit-learn estimators. This module needs scikit-learn."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from typing import Any, Self, TypeAlias, cast
+from typing import Any, Literal, Self, TypeAlias, cast
 
 import numpy as np
 from attrs import evolve
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils import check_array, check_consistent_length, column_or_1d
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
+from sklearn.utils import Bunch, check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from purity.api.fitting import fit, importances
-from purity.api.predicting import columns_of, mixtures_of, verdicts_of
-from purity.compiler import revised
+from purity.api.predicting import columns_of, compiled, mixtures_of, verdicts_of
+from purity.api.pruning import pruning_path
+from purity.api.validating import cross_validated
+from purity.compiler import cost_complexity_of, predictor, revised
 from purity.io.datasets import build
 from purity.io.frames import TableLike, as_label, series_of, table_of
 from purity.io.table import Series, Table
+from purity.peers.rpart import ComplexityParameter
 from purity.recipes import recipe_named
+from purity.spec.data import Label
 from purity.spec.errors import PurityError
+from purity.spec.history import AlphaRule
 from purity.spec.learner import Learner
+from purity.spec.numbers import Real, exact, quotient
 from purity.spec.recipe import Pruning, Recipe
 from purity.spec.tree import Tree
 
 __all__ = ["TreeClassifier", "TreeRegressor"]
 
 Features: TypeAlias = TableLike | ArrayLike
+ByClass: TypeAlias = Mapping[str, float] | Mapping[int, float] | Mapping[Label, float]
+ByMistake: TypeAlias = (
+    Mapping[tuple[str, str], float]
+    | Mapping[tuple[int, int], float]
+    | Mapping[tuple[Label, Label], float]
+)
+_CRITERIA = {"entropy": "gain", "log_loss": "gain"}  # scikit-learn's names
 
 
 class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
     tree_: Tree
+    # An estimator from an older pickle lacks these.
+    criterion: str | None = None
+    confidence: float | Fraction | None = None
+    class_weight: Literal["balanced"] | ByClass | None = None
+    priors: Literal["equal"] | ByClass | None = None
+    loss: ByMistake | None = None
 
     def __init__(
         self,
@@ -41,7 +61,8 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         min_leaf: float | Fraction | None = None,
         min_gain: float | Fraction | None = None,
         prune: Pruning | None = None,
-        alpha: float | Fraction | None = None,
+        alpha: float | Fraction | AlphaRule | None = None,
+        criterion: str | None = None,
     ) -> None:
         self.recipe = recipe
         self.max_depth = max_depth
@@ -50,6 +71,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         self.min_gain = min_gain
         self.prune = prune
         self.alpha = alpha
+        self.criterion = criterion
 
     def __sklearn_tags__(self) -> object:
         tags = super().__sklearn_tags__()
@@ -60,17 +82,31 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         given = self.get_params(deep=False)
         base = given.pop("recipe")
         changes: dict[str, Any] = {
-            name: as_label(value) for name, value in given.items() if value is not None
+            name: value for name, value in given.items() if value is not None
         }
         if "alpha" in changes:
             changes.setdefault("prune", "cost-complexity")
-        if isinstance(base, Learner):
-            return revised(base, regression=regression, **changes)
-        return evolve(
-            base if isinstance(base, Recipe) else recipe_named(base),
-            regression=regression,
-            **changes,
+        if "confidence" in changes:
+            changes.setdefault("prune", "error-based")
+        rule = changes.pop("alpha") if isinstance(self.alpha, str) else None
+        if (criterion := changes.pop("criterion", None)) and not (
+            regression and criterion == "squared_error"
+        ):
+            if regression:
+                raise PurityError(
+                    f"a regression tree's criterion is squared_error, not {criterion!r}"
+                )
+            changes["criterion"] = _CRITERIA.get(criterion, criterion)
+        recipe = (
+            revised(base, regression=regression, **changes)
+            if isinstance(base, Learner)
+            else evolve(
+                base if isinstance(base, Recipe) else recipe_named(base),
+                regression=regression,
+                **changes,
+            )
         )
+        return recipe if rule is None else cross_validated(recipe, rule)
 
     def _table(self, x: Any, *extra: Series) -> Table:
         """The columns. As everywhere in scikit-learn, they are matched by position."""
@@ -111,6 +147,43 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         check_consistent_length(x, y)
         return y
 
+    def apply(self, X: Features) -> NDArray[np.intp]:
+        """For each row, the position in `tree_.nodes` where it ends, or where most of it does."""
+        check_is_fitted(self)
+        columns, count = columns_of(self.tree_, self._table(X))
+        ends, model = compiled(self.tree_).mixtures(columns, count)[0], predictor(self.tree_)
+        for row in np.flatnonzero(ends < 0).tolist():
+            ends[row] = max(
+                model.ends([c.cell_at(row) for c in columns]), key=lambda v: v.reach
+            ).position
+        return ends.astype(np.intp)
+
+    def get_depth(self) -> int:
+        """The number of tests on the longest path."""
+        check_is_fitted(self)
+        return self.tree_.depth
+
+    def get_n_leaves(self) -> int:
+        """The number of leaves, empty ones included."""
+        check_is_fitted(self)
+        return self.tree_.leaves
+
+    def cost_complexity_pruning_path(
+        self, X: Features, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> Bunch:
+        """`ccp_alphas`, each of which as `alpha` gives the next subtree; and their costs, as `impurities`."""
+        tree = clone(self).set_params(alpha=None, prune="none").fit(X, y, sample_weight).tree_
+        path, method = pruning_path(tree), cost_complexity_of(tree.recipe)
+        unit = (path[-1].cost or 1) if isinstance(method, ComplexityParameter) else 1
+
+        def at_least(alpha: Real) -> float:
+            return near if exact(near := float(alpha)) >= alpha else math.nextafter(near, math.inf)
+
+        return Bunch(
+            ccp_alphas=np.array([at_least(quotient(step.alpha, unit)) for step in path]),
+            impurities=np.array([float(step.cost) for step in path]),
+        )
+
     def _mixtures(self, x: Features) -> NDArray[np.float64]:
         check_is_fitted(self)
         return mixtures_of(self.tree_, *columns_of(self.tree_, self._table(x)))
@@ -127,6 +200,36 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
 
     The fitted `purity.Tree` is `tree_`. A tied majority goes to the first class in sorted order.
     """
+
+    def __init__(
+        self,
+        recipe: Recipe | Learner | str = "cart",
+        *,
+        max_depth: int | None = None,
+        min_split: float | Fraction | None = None,
+        min_leaf: float | Fraction | None = None,
+        min_gain: float | Fraction | None = None,
+        prune: Pruning | None = None,
+        alpha: float | Fraction | AlphaRule | None = None,
+        criterion: str | None = None,
+        confidence: float | Fraction | None = None,
+        class_weight: Literal["balanced"] | ByClass | None = None,
+        priors: Literal["equal"] | ByClass | None = None,
+        loss: ByMistake | None = None,
+    ) -> None:
+        self.recipe, self.max_depth, self.min_split, self.min_leaf = (
+            recipe,
+            max_depth,
+            min_split,
+            min_leaf,
+        )
+        self.min_gain, self.prune, self.alpha, self.criterion = min_gain, prune, alpha, criterion
+        self.confidence, self.class_weight, self.priors, self.loss = (
+            confidence,
+            class_weight,
+            priors,
+            loss,
+        )
 
     def fit(self, X: Features, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grow the tree. Columns may hold text and gaps."""

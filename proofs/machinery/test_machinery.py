@@ -13,6 +13,7 @@ from proofs.machinery.induction import conclude, induct, vector
 from proofs.machinery.symbolic import LINEAR, Refuted, Undecided, assume, claim, prove, real
 from proofs.machinery.theorems import EVERY, planted, run
 from purity.spec import impurity, information, missing, predict, tally, tree
+from purity.spec.parts import labels
 from purity.spec.walks import children_of, fold, unfold
 
 
@@ -31,7 +32,7 @@ def test_the_proved_functions_only_map_filter_and_sum():
             for _, f in inspect.getmembers(module, inspect.isfunction)
             if f.__module__ == module.__name__
         ),
-        *(missing.shares, missing.portions, predict.answer, predict.blend, tally.pool),
+        *(missing.shares, missing.portions, labels.answer, predict.blend, tally.pool),
     ]
     for function in functions:
         body = ast.parse(inspect.getsource(function)).body[0].body

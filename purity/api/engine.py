@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias, cast
 from attrs import evolve, frozen
 
 from purity.api.arguments import check_data
+from purity.compiler import for_table
 from purity.fast.plan import knows
 from purity.io.align import aligned, as_table
 from purity.io.columns import USUALLY_MISSING
@@ -93,6 +94,7 @@ def root_rows(problem: Problem, engine: Engine = "auto") -> Rows:
     if engine not in ("auto", "plain", "fast"):
         raise PurityError(f"engine must be auto, plain or fast, not {engine!r}")
     check_limits(problem)
+    problem = evolve(problem, data=problem.learner.reading.weighted(problem.data))
     _ = problem.attributes, problem.classes  # a preference for an unknown name fails here
     rows: Rows
     is_small = len(problem.data) * len(problem.data.columns) <= SMALL_TABLE
@@ -106,7 +108,8 @@ def root_rows(problem: Problem, engine: Engine = "auto") -> Rows:
         raise PurityError(
             "no row is left to learn from: each lacks a target, a weight or every attribute"
         )
-    return rows
+    learner = for_table(problem.learner, problem.schema.classes, rows.tally)
+    return rows if learner is problem.learner else rows_under(rows, learner)
 
 
 def held_out_problem(schema: Schema, learner: Learner, data: Dataset) -> Problem:
@@ -115,6 +118,12 @@ def held_out_problem(schema: Schema, learner: Learner, data: Dataset) -> Problem
     if isinstance(data, Dataset) and data.schema != schema:
         data = aligned(schema, as_table(data))
     return problem_of(data, learner)
+
+
+def validation_rows(schema: Schema, learner: Learner, data: Dataset) -> list[Example]:
+    """Rows to prune by. Class weights apply to them as to the training rows."""
+    problem = held_out_problem(schema, learner, data)
+    return examples_of(evolve(problem, data=learner.reading.weighted(problem.data)))
 
 
 def held_out_rows(
@@ -137,9 +146,7 @@ def held_out_rows(
         raise PurityError(
             f"give one validation set, or one for each of the {needed} prunings by one"
         )
-    return [examples_of(held_out_problem(schema, learner, data)) for data in sets] * (
-        needed // len(sets)
-    )
+    return [validation_rows(schema, learner, data) for data in sets] * (needed // len(sets))
 
 
 def rows_under(rows: Rows, learner: Learner) -> Rows:

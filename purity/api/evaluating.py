@@ -1,71 +1,68 @@
 """How well a recipe does on rows that it has not seen."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Executor
 from fractions import Fraction
+from functools import partial
 
-from attrs import field, frozen
+from attrs import frozen
+from toolz import concat
 
-from purity.api.arguments import check_progress, learner_for, whole
-from purity.api.engine import Counted, Progress, counted_rows, held_out_problem, problem_of
+from purity.api.arguments import learner_for, whole
+from purity.api.engine import Progress, counted_rows, held_out_problem, problem_of
+from purity.api.evaluation import Evaluation
 from purity.api.fitting import fit
+from purity.api.folds import stratified, summable
 from purity.api.predicting import verdicts_of
-from purity.io.numbers import rounded, text_of
-from purity.show.document import grid_lines
-from purity.show.methods import history_words, recipe_words
-from purity.show.words import visible
-from purity.spec.data import Dataset, Label
+from purity.api.workers import mapped
+from purity.compiler import losses_of
+from purity.spec.data import Dataset
 from purity.spec.errors import PurityError
-from purity.spec.forest import shuffled, stream
-from purity.spec.history import History
 from purity.spec.learner import Learner
-from purity.spec.numbers import Rational, to_decimal
+from purity.spec.numbers import Rational
 from purity.spec.problem import Problem
 from purity.spec.recipe import C45, Recipe
 
-_DIGITS = 30  # of each squared error: exact ones share no denominator, so their sum would be vast
+MAX_REPEATS = 1_000
 
 
 @frozen
-class Evaluation:
-    """Results pooled over the folds. `confusion[true][predicted]` is a weight, by `classes`."""
+class _Tested:
+    """One tree's size, and the weight of each pair of a true and a predicted class or number."""
 
-    recipe: Recipe = field(repr=recipe_words)
-    weight: Rational  # of all the rows tested
-    error: Fraction  # the share of that weight misclassified, or the mean squared error
-    classes: tuple[Label, ...]
-    confusion: tuple[tuple[Rational, ...], ...]
-    leaves: tuple[int, ...]  # of each fold's tree
-    depths: tuple[int, ...]
-    history: History = field(default=(), repr=False)  # names a learner with parts of its own
+    leaves: int
+    depth: int
+    pairs: Mapping[tuple[Rational, Rational], Rational]
 
-    @property
-    def accuracy(self) -> Fraction:
-        """The share of the weight that was classified correctly."""
-        if not self.classes:
-            raise PurityError("a regression tree has no accuracy; see error")
-        return 1 - self.error
-
-    def __str__(self) -> str:
-        return side_by_side([self])
+    def total(self, loss: Callable[[Rational, Rational, Rational], Rational]) -> Rational:
+        return sum(loss(weight, *pair) for pair, weight in self.pairs.items())
 
 
-def stratified(rows: Sequence[Counted], folds: int, seed: int) -> list[list[int]]:
-    """Shuffle the rows, sort them by target, and deal them out to the folds in turn."""
-    if not 2 <= folds <= len(rows):
-        raise PurityError(
-            f"the folds must number from 2 to the number of rows, {len(rows):,}, not {folds}"
-        )
-    order = sorted(shuffled(range(len(rows)), stream(seed, "folds")), key=lambda i: rows[i].target)
-    return [sorted(rows[i].row for i in order[fold::folds]) for fold in range(folds)]
+def _tested(learner: Learner, validation: Dataset | None, train: Dataset, test: Problem) -> _Tested:
+    tree, pairs = (
+        fit(train, learner, validation=validation),
+        dict[tuple[Rational, Rational], Rational](),
+    )
+    predicted = verdicts_of(tree, test.data.columns, len(test.data))
+    for row in counted_rows(test):
+        pair = row.target, predicted[row.row]
+        pairs[pair] = pairs.get(pair, 0) + row.weight
+    if not pairs:
+        raise PurityError("no test row has both a target and some weight")
+    return _Tested(tree.leaves, tree.depth, pairs)
 
 
-def _trials(problem: Problem, folds: int, seed: int) -> Iterator[tuple[Dataset, Problem]]:
-    rows = counted_rows(problem)
-    for fold in stratified(rows, folds, seed):
-        held = set(fold)
-        train = problem.data.take([row.row for row in rows if row.row not in held])
-        yield train, problem_of(problem.data.take(fold), problem.learner)
+def _fold(
+    problem: Problem, validation: Dataset | None, rows: Sequence[int], held: Sequence[int]
+) -> _Tested:
+    data, learner = problem.data, problem.learner
+    return _tested(
+        learner,
+        validation,
+        data.take(sorted({*rows} - {*held})),
+        problem_of(data.take(held), learner),
+    )
 
 
 def evaluate(
@@ -73,9 +70,11 @@ def evaluate(
     recipe: Recipe | Learner | str = C45,
     *,
     folds: int = 10,
+    repeats: int = 1,
     seed: int = 0,
     test: Dataset | None = None,
     validation: Dataset | None = None,
+    executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> Evaluation:
     """Stratified cross-validation or, if `test` is given, one tree tested on those rows.
@@ -85,68 +84,57 @@ def evaluate(
     >>> evaluate(weather, purity.ID3, test=weather).accuracy
     Fraction(1, 1)
     """
-    check_progress(progress)
     learner, folds, seed = learner_for(recipe), whole(folds, "folds"), whole(seed, "seed")
-    problem = problem_of(data, learner)
-    trials = (
-        _trials(problem, folds, seed)
-        if test is None
-        else [(data, held_out_problem(problem.schema, learner, test))]
-    )
-    pairs: Counter[tuple[Rational, Rational]] = Counter()
-    labels, sizes = data.schema.classes, []
-    for train, tested in trials:
-        tree = fit(train, learner, validation=validation)
-        predicted = verdicts_of(tree, tested.data.columns, len(tested.data))
-        for row in counted_rows(tested):
-            pairs[row.target, predicted[row.row]] += row.weight  # type: ignore[assignment]
-        labels = labels if test is None else tested.data.target.labels
-        sizes.append((tree.leaves, tree.depth))
-        if progress:
-            progress(len(sizes) / folds if test is None else 1)
-    if not (total := pairs.total()):
-        raise PurityError("no test row has both a target and some weight")
-    if learner.regression:
-        labels = ()
-        loss: Rational
-        loss = sum(
-            Fraction(to_decimal(w * (y - guess) ** 2, _DIGITS)) for (y, guess), w in pairs.items()
-        )
+    if not 1 <= (repeats := whole(repeats, "repeats")) <= MAX_REPEATS:
+        raise PurityError(f"the repeats must number from 1 to {MAX_REPEATS:,}, not {repeats}")
+    problem, digest = problem_of(data, learner), hashlib.sha256(data.target.packed)
+    if test is None:
+        rows, labels = counted_rows(problem), problem.schema.classes
+        held = [fold for repeat in range(repeats) for fold in stratified(rows, folds, seed, repeat)]
+        digest.update(repr(held).encode())
+        results = [
+            *mapped(
+                partial(_fold, problem, validation, [row.row for row in rows]),
+                held,
+                executor,
+                progress,
+            )
+        ]
     else:
-        loss = sum(w for (y, guess), w in pairs.items() if y != guess)
-    confusion = tuple(
-        tuple(pairs[y, guess] for guess in range(len(labels))) for y in range(len(labels))
+        tested, repeats = held_out_problem(problem.schema, learner, test), 1
+        labels = () if learner.regression else tested.data.target.labels
+        results = [*mapped(partial(_tested, learner, validation, data), [tested], None, progress)]
+    weights, costs = [sum(r.pairs.values()) for r in results], losses_of(learner.base, labels)
+
+    def means(
+        loss: Callable[[Rational, Rational, Rational], Rational],
+    ) -> tuple[Fraction, tuple[Fraction, ...]]:
+        totals = [result.total(loss) for result in results]
+        return Fraction(sum(totals), sum(weights)), tuple(map(Fraction, totals, weights))
+
+    error, errors = means(
+        lambda w, y, guess: w * (y != guess) if labels else summable(w * (y - guess) ** 2)
     )
-    leaves, depths = zip(*sizes, strict=True)
+    mean_loss, losses = (
+        means(lambda w, y, guess: w * costs.get((int(y), int(guess)), y != guess))
+        if costs
+        else (None, ())
+    )
+    confusion: list[list[Rational]] = [[0] * len(labels) for _ in labels]
+    for (y, guess), weight in concat(result.pairs.items() for result in results if labels):
+        confusion[int(y)][int(guess)] += weight
     return Evaluation(
         learner.base,
-        total,
-        Fraction(loss, total),
+        sum(weights),
+        error,
         labels,
-        confusion,
-        leaves,
-        depths,
+        tuple(map(tuple, confusion)),
+        tuple(result.leaves for result in results),
+        tuple(result.depth for result in results),
         learner.history,
+        errors,
+        losses,
+        mean_loss,
+        repeats,
+        digest.hexdigest(),
     )
-
-
-def side_by_side(results: Sequence[Evaluation]) -> str:
-    """A line for each recipe, and then each one's confusion matrix."""
-
-    def line(found: Evaluation) -> list[str]:
-        score = f"{float(found.accuracy):.2%}" if found.classes else rounded(found.error)
-        means = (
-            rounded(Fraction(sum(sizes), len(sizes)), 3) for sizes in (found.leaves, found.depths)
-        )
-        return [history_words(found.recipe, found.history), score, *means]
-
-    score = "accuracy" if results[0].classes else "mean squared error"
-    lines = grid_lines([["recipe", score, "leaves", "depth"], *map(line, results)])
-    for found in (found for found in results if found.classes):
-        names = [text_of(label) for label in found.classes]
-        rows = (
-            [name, *map(rounded, row)] for name, row in zip(names, found.confusion, strict=True)
-        )
-        title = f"{history_words(found.recipe, found.history)}: true classes down, predicted across"
-        lines += ["", visible(title), *grid_lines([["", *names], *rows])]
-    return "\n".join(lines)

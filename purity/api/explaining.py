@@ -6,8 +6,9 @@ from attrs import field, frozen
 
 from purity.api.arguments import learner_for
 from purity.api.engine import Engine, held_out_rows, problem_of, root_rows
-from purity.api.fitting import located, pruned_by
+from purity.api.growing import located, pruned_by
 from purity.api.predicting import cells_of
+from purity.api.validating import tuned
 from purity.show.document import Listing, Section, as_markdown, as_text
 from purity.show.methods import history_words
 from purity.show.page import as_fragment, as_page
@@ -84,7 +85,7 @@ def explain(
     """
     for level in (node, depth):
         expect(native(level), int | float | None, "a node or a depth as a number")
-    learner = learner_for(recipe)
+    learner = tuned(data, learner_for(recipe))
     problem, selected = problem_of(data, learner), _selection(node, depth)
     held_out, root = held_out_rows(problem.schema, learner, validation), root_rows(problem, engine)
     workings = {}
@@ -107,7 +108,7 @@ def explain(
         if place.position in workings
     ]
     evidence = Evidence(root, held_out)
-    for pruner in learner.prune:
+    for pruner in root.problem.learner.prune:
         before, tree = tree, pruned_by(pruner, tree, evidence)
         was, (title, rule) = origins(before, grown), pruner_words(pruner)
         decided = ((was[at], line) for at, line in pruner_lines(pruner, before, tree, evidence))

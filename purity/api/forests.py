@@ -8,10 +8,13 @@ from functools import partial
 
 from attrs import evolve
 
-from purity.api.arguments import check_progress, learner_for, whole
+from purity.api.arguments import learner_for, whole
 from purity.api.engine import Counted, Progress, counted_rows, problem_of, root_rows
-from purity.api.fitting import finished
+from purity.api.growing import finished
 from purity.api.predicting import mixtures_of
+from purity.api.validating import validation_of
+from purity.api.workers import mapped
+from purity.compiler import predictor
 from purity.spec.data import Dataset
 from purity.spec.errors import PurityError
 from purity.spec.forest import Forest, bootstrap, draws, stream
@@ -64,7 +67,7 @@ def _out_of_bag_error(
         guesses = map(exact, mixed[:, 0].tolist())
         losses = [(guess - row.target) ** 2 for guess, row in zip(guesses, tested, strict=True)]
     else:
-        verdicts, which = settle(trees, data.columns, at, mixed, voting)
+        verdicts, which = settle([*map(predictor, trees)], data.columns, at, mixed, voting)
         losses = [
             int(verdicts[i] != row.target) for i, row in zip(which.tolist(), tested, strict=True)
         ]
@@ -89,9 +92,6 @@ def fit_forest(
     >>> len(fit_forest(weather, trees=3).trees)
     3
     """
-    check_progress(progress)
-    if executor is not None and not hasattr(executor, "map") and not hasattr(executor, "submit"):
-        raise PurityError(f"expected an executor, not a {type(executor).__name__}")
     learner, trees, seed = learner_for(recipe), whole(trees, "trees"), whole(seed, "seed")
     problem = problem_of(data, learner)
     count = len(data.columns)
@@ -103,16 +103,14 @@ def fit_forest(
         raise PurityError(f"a forest has from 1 to {MAX_TREES:,} trees, not {trees}")
     if not 1 <= size <= max(count, 1):
         raise PurityError(f"the attributes at each node must number from 1 to {count}, not {size}")
-    if occasions(learner.prune):
-        raise PurityError("a forest's trees cannot be pruned by a validation set")
+    if occasions(learner.prune) or validation_of(learner):
+        raise PurityError(
+            "a forest's trees cannot be pruned by a validation set, or by cross-validation"
+        )
     rows = root_rows(problem).positions()
-    grown: list[Tree] = []
-    for tree in (executor.map if executor else map)(
-        partial(_grow, data, learner, rows, size, seed), range(trees)
-    ):
-        grown.append(tree)
-        if progress:
-            progress(len(grown) / trees)
+    grown = [
+        *mapped(partial(_grow, data, learner, rows, size, seed), range(trees), executor, progress)
+    ]
     learnt = set(rows)
     counted = [row for row in counted_rows(problem) if row.row in learnt]
     return Forest(tuple(grown), seed, size, _out_of_bag_error(problem, grown, counted, seed))

@@ -41,4 +41,6 @@ def learner(
                 f"{role} must be a function{' or a Rule' * (role == 'prune')}, not {part!r}"
             )
     base = given.base if prune is None else evolve(given.base, prune="none")
-    return learner_of(base, evolve(given.plugins or Plugins(name), name=name, **parts))
+    return learner_of(
+        base, evolve(given.plugins or Plugins(name), name=name, **parts), given.history
+    )

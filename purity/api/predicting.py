@@ -116,8 +116,8 @@ def predict(model: Model, row: Mapping[str, object]) -> Label:
     >>> predict(purity.fit(weather), {"outlook": "sunny", "humidity": "high"})
     'no'
     """
-    trees = trees_of(model)
-    return label_for(model, predictor(trees[0])(vote(trees, cells_of(model, row))))
+    trees = [*map(predictor, trees_of(model))]
+    return label_for(model, trees[0].verdict(vote(trees, cells_of(model, row))))
 
 
 def distribution(model: Model, row: Mapping[str, object]) -> dict[Label, Fraction]:
@@ -126,7 +126,7 @@ def distribution(model: Model, row: Mapping[str, object]) -> dict[Label, Fractio
     >>> distribution(purity.fit(weather), {"outlook": "sunny"})
     {'no': Fraction(3, 5), 'yes': Fraction(2, 5)}
     """
-    mixed = vote(trees_of(model), cells_of(model, row))
+    mixed = vote([*map(predictor, trees_of(model))], cells_of(model, row))
     return dict(zip(_classes(model), map(Fraction, mixed), strict=True))
 
 
@@ -145,8 +145,10 @@ def _answers(
 ) -> list[T]:
     trees = trees_of(model)
     if engine == "plain" or (engine == "auto" and count * len(trees) * len(columns) <= SMALL_TABLE):
-        cells, verdict = [column.cells() for column in columns], predictor(trees[0])
-        return [name(verdict(vote(trees, [c[row] for c in cells]))) for row in range(count)]
+        cells, voters = [column.cells() for column in columns], [*map(predictor, trees)]
+        return [
+            name(voters[0].verdict(vote(voters, [c[row] for c in cells]))) for row in range(count)
+        ]
     import numpy as np  # noqa: PLC0415 - slow to import
 
     from purity.fast.predict import votes  # noqa: PLC0415 - loads NumPy

@@ -1,20 +1,19 @@
 """Pruning a tree that is already grown. The new tree says that it was."""
 
-import math
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from attrs import evolve
 
-from purity.api.engine import held_out_problem, problem_of, root_rows
-from purity.compiler import cost_complexity_of, learner_of, pruning_of
+from purity.api.engine import problem_of, root_rows, validation_rows
+from purity.compiler import cost_complexity_of, costs_in, learner_of, pruning_of
 from purity.fast.links import merged_links
+from purity.io.numbers import shortest_between
 from purity.peers.rpart import ComplexityParameter
 from purity.spec.data import Dataset
 from purity.spec.errors import PurityError, expect
 from purity.spec.history import Pruned
-from purity.spec.numbers import Exact, Rational, Real, exact, midpoint, quotient
-from purity.spec.plain import examples_of
+from purity.spec.numbers import Exact, Rational, Real, exact, quotient
 from purity.spec.prune.cost_complexity import CostComplexity, PathStep
 from purity.spec.prune.pruner import Evidence, Pruner
 from purity.spec.prune.raising import Raising
@@ -37,7 +36,7 @@ def _covers(new: Pruner, old: Pruner | None, tree: Tree) -> bool:
 
 def _again(tree: Tree, recipe: Recipe, evidence: Evidence) -> Tree:
     """The tree after the recipe's method, which goes into its recipe if that is then the truth."""
-    pruner = pruning_of(recipe)
+    pruner = pruning_of(recipe, costs := costs_in(tree))
     assert pruner is not None
     pruned = pruner(tree, evidence)
     if recipe == tree.recipe and pruned == tree and not occasions([pruner]):
@@ -46,7 +45,11 @@ def _again(tree: Tree, recipe: Recipe, evidence: Evidence) -> Tree:
     second_set = occasions([pruner]) and occasions(
         learner_of(evolve(tree.recipe, prune="none")).prune
     )
-    if not tree.history and not second_set and _covers(pruner, pruning_of(tree.recipe), tree):
+    if (
+        not tree.history
+        and not second_set
+        and _covers(pruner, pruning_of(tree.recipe, costs), tree)
+    ):
         return evolve(pruned, recipe=recipe)
     return evolve(pruned, history=(*tree.history, Pruned(recipe)))
 
@@ -79,7 +82,7 @@ def prune_reduced_error(
 ) -> Tree:
     """Replace each subtree whose loss does not lower accuracy on the validation set."""
     recipe = _with(tree, prune="reduced-error", strict_improvement=strict_improvement)
-    held_out = examples_of(held_out_problem(tree.schema, learner_of(recipe), validation))
+    held_out = validation_rows(tree.schema, learner_of(recipe), validation)
     return _again(tree, recipe, Evidence(held_out=[held_out]))
 
 
@@ -103,10 +106,8 @@ def _rational_alpha(tree: Tree, method: CostComplexity) -> Rational:
     wanted, nearest = method(tree, Evidence()).leaves, exact(float(alpha))
     if evolve(method, alpha=nearest)(tree, Evidence()).leaves == wanted:
         return nearest
-    low, high = Fraction(0), exact(math.nextafter(math.nextafter(float(alpha), math.inf), math.inf))
-    while evolve(method, alpha=high)(tree, Evidence()).leaves != wanted:
-        low, high = (middle, high) if (middle := midpoint(low, high)) < alpha else (low, middle)
-    return high
+    later = (step.alpha for step in merged_links(tree, method.risk) if step.alpha > alpha)
+    return shortest_between(alpha, next(later, 2 * alpha))
 
 
 def prune_cost_complexity(
@@ -121,7 +122,9 @@ def prune_cost_complexity(
         tree, prune="cost-complexity", relative_alpha=False, **({"cost": cost} if cost else {})
     )
     if isinstance(alpha, PathStep):
-        alpha = _rational_alpha(tree, evolve(cost_complexity_of(recipe), alpha=alpha.alpha))
+        alpha = _rational_alpha(
+            tree, evolve(cost_complexity_of(recipe, costs_in(tree)), alpha=alpha.alpha)
+        )
     recipe = evolve(recipe, alpha=alpha)
     return _again(
         tree, recipe if pruning_of(recipe) else evolve(recipe, skip_zero_alpha=False), Evidence()
@@ -131,7 +134,7 @@ def prune_cost_complexity(
 def pruning_path(tree: Tree, *, cost: Cost | None = None) -> tuple[PathStep, ...]:
     """The weakest-link sequence, with exact α, from α = 0 to a single leaf."""
     recipe = _with(tree, **({"cost": cost} if cost else {}))
-    return tuple(merged_links(tree, cost_complexity_of(recipe).risk, recipe.cost))
+    return tuple(merged_links(tree, cost_complexity_of(recipe, costs_in(tree)).risk, recipe.cost))
 
 
 class CpRow(NamedTuple):

@@ -10,7 +10,7 @@ from importlib.metadata import version
 
 from cyclopts import App, CycloptsError, Parameter
 
-from purity.cli import oracle, trees
+from purity.cli import folds, oracle, trees
 from purity.cli.oracle import BAD_INPUT
 from purity.cli.terminal import say
 from purity.spec.errors import Notice, PurityError
@@ -33,7 +33,8 @@ def application() -> App:
         trees.predict,
         trees.show,
         trees.explain,
-        trees.evaluate,
+        folds.evaluate,
+        folds.path,
         oracle.audit,
         oracle.hunt,
         oracle.vectors,

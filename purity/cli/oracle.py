@@ -9,16 +9,16 @@ from typing import Literal
 from attrs import evolve
 
 import purity
-from purity.api.arguments import decimals_given, learner_for, proportion
-from purity.cli.flags import DATA_DEFAULTS, RECIPE_DEFAULTS, DataFlags, RecipeFlags, Source
+from purity.api.arguments import decimals_given, proportion
+from purity.cli.flags import DATA_DEFAULTS, RECIPE_DEFAULTS, DataFlags, Output, RecipeFlags, Source
 from purity.cli.terminal import Interim, check_output, emit, progress_bar, say
-from purity.cli.trees import Output
 from purity.compiler import learner_of
 from purity.io.files import name_of, read_text
 from purity.oracle.defaults import SEARCH, SECONDS, TABLES, TIMEOUT, TOLERANCE
 from purity.show.words import visible
 from purity.spec.data import Dataset
 from purity.spec.errors import PurityError
+from purity.spec.history import Validated
 from purity.spec.numbers import Rational
 
 WRONG, BAD_INPUT, UNDECIDED = 1, 2, 3
@@ -65,7 +65,11 @@ def audit(
     if more and (format := "json" if json else format) not in ("text", "json"):
         raise PurityError(f"--format {format} draws one tree; give them one at a time")
     first, table = read_text(tree, reading.encoding) if not more else "", reading.read(data)
-    how = rules.changes().get("regression"), decimals_given(rounded_to)
+    how = (
+        rules.changes().get("regression"),
+        decimals_given(rounded_to),
+        rules.changes().get("prune") == "none",
+    )
     judge = partial(
         _report, table, how, proportion(tolerance, "the tolerance"), search, reading, rules
     )
@@ -111,7 +115,7 @@ def _several(
 
 def _report(
     table: Dataset,
-    told: tuple[bool | None, int | None],
+    told: tuple[bool | None, int | None, bool],
     tolerance: Rational,
     search: int,
     reading: DataFlags,
@@ -131,13 +135,14 @@ def _report(
     classes, learner = table.schema.classes, None
     if rules.recipe:
         learner = as_told(
-            learner_for(evolve(rules.one(classes), regression=regression)), claims, changes
+            rules.learner(evolve(rules.one(classes), regression=regression)), claims, changes
         )
     elif set(changes) - {"regression"} or rules.validation:
         if (own := recorded_learner(claims)) is None:
             raise PurityError("name the recipe that these flags change, with --recipe")
-        recipe = learner_for(rules.applied_to(own.base, classes, own.history)).base
-        learner = learner_of(recipe, own.plugins, own.history)
+        given = rules.learner(rules.applied_to(own.base, classes, own.history))
+        kept = (event for event in own.history if not isinstance(event, Validated))
+        learner = learner_of(given.base, own.plugins, (*given.history, *kept))
     validation = reading.held_out(rules.validation, table, regression)
     with progress_bar("Auditing") as bar:
         interim = Interim(bar)
@@ -188,7 +193,7 @@ def hunt(
         set_hypothesis_home_dir(scratch)  # or it leaves a cache in the user's folder
         found = purity.hunt(
             command,
-            rules.one(),
+            rules.learner(rules.one()),
             numeric=not categorical_only,
             categorical=not numeric_only,
             missing=not no_missing,

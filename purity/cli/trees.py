@@ -1,15 +1,10 @@
 """The commands that make and use trees. Their docstrings are their help."""
 
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack
-from signal import SIG_DFL, SIGINT, signal
-from typing import Annotated, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from attrs import evolve
-from cyclopts import Parameter
 
 import purity
-from purity.api.evaluating import side_by_side
 from purity.api.predicting import Model, columns_of, labels_of, mixtures_of
 from purity.cli.flags import (
     DATA_DEFAULTS,
@@ -17,12 +12,13 @@ from purity.cli.flags import (
     RECIPE_DEFAULTS,
     DataFlags,
     FileFlags,
+    Output,
     RecipeFlags,
     Source,
     Words,
     assignment,
 )
-from purity.cli.terminal import check_output, emit, progress_bar
+from purity.cli.terminal import check_output, emit, progress_bar, suffix_of, workers
 from purity.io.files import name_of, read_text
 from purity.io.sources import read_table
 from purity.io.table import listed, match_name, notify
@@ -32,14 +28,6 @@ from purity.show.predictions import predictions_csv
 from purity.spec.errors import PurityError
 
 Format: TypeAlias = Literal["text", "nested", "json", "rules", "dot", "svg"]
-Output: TypeAlias = Annotated[
-    str | None,
-    Parameter(
-        name=["--output", "-o"],
-        allow_leading_hyphen=True,
-        help="Write to this file, whole or not at all.",
-    ),
-]
 
 _TREE_SUFFIXES: dict[str, Format] = {
     "json": "json",
@@ -50,13 +38,9 @@ _TREE_SUFFIXES: dict[str, Format] = {
 }
 
 
-def _suffix(output: str | None) -> str:
-    return (output or "").rpartition(".")[2].lower()
-
-
 def _format_for(output: str | None) -> Format:
     """A file gets the format that can be read back, unless its name says otherwise."""
-    return "text" if output in (None, "-") else _TREE_SUFFIXES.get(_suffix(output), "json")
+    return "text" if output in (None, "-") else _TREE_SUFFIXES.get(suffix_of(output), "json")
 
 
 def _check_forest_format(form: Format) -> None:
@@ -87,6 +71,7 @@ def fit(
     output: Output = None,
     trees: int | None = None,
     seed: int = 0,
+    folds: int = 10,
     jobs: int = 1,
     engine: Literal["auto", "plain", "fast"] = "auto",
     reading: DataFlags = DATA_DEFAULTS,
@@ -98,7 +83,8 @@ def fit(
         data: A table's file, - for standard input, or weather, weather-numeric, melon or iris.
         format: By default text; with -o, json unless the file ends in .txt, .dot or .svg.
         trees: Grow a random forest of so many trees.
-        seed: The forest's seed.
+        seed: The seed of the forest, or of the folds.
+        folds: The folds that choose --alpha cv.
         jobs: The processes that grow the forest.
         engine: Every engine gives the same tree.
     """
@@ -107,31 +93,28 @@ def fit(
     table, form = reading.read(data), format or _format_for(output)
     recipe = rules.one(table.schema.classes)
     validation = reading.held_out(rules.validation, table, recipe.regression)
-    with ExitStack() as stack:
-        progress = stack.enter_context(progress_bar("Growing"))
+    learner = rules.learner(recipe, folds, seed)
+    idle = {
+        "--seed has no effect without --trees or --alpha cv": seed
+        and not (trees or rules.alpha_rule),
+        "--folds has no effect without --alpha cv": folds != 10 and not rules.alpha_rule,
+        "--jobs has no effect without --trees": jobs != 1 and trees is None,
+        "--engine has no effect on a forest": engine != "auto" and trees is not None,
+    }
+    for words in filter(idle.get, idle):
+        notify(words)
+    with progress_bar("Growing") as progress:
         model: Model
         if trees is None:
-            if seed or jobs != 1:
-                notify("--seed and --jobs have no effect without --trees")
             model = purity.fit(
-                table, recipe, validation=validation, engine=engine, progress=progress
+                table, learner, validation=validation, engine=engine, progress=progress
             )
         else:
             _check_forest_format(form)
-            if engine != "auto":
-                notify("--engine has no effect on a forest")
-            if not 1 <= jobs <= 1024:
-                raise PurityError(f"--jobs must be from 1 to 1024, not {jobs}")
-            # Ctrl-C reaches the workers too, and should end them without a traceback.
-            pool = (
-                ProcessPoolExecutor(jobs, initializer=signal, initargs=(SIGINT, SIG_DFL))
-                if jobs > 1
-                else None
-            )
-            executor = pool and stack.enter_context(pool)
-            model = purity.fit_forest(
-                table, recipe, trees=trees, seed=seed, executor=executor, progress=progress
-            )
+            with workers(jobs) as executor:
+                model = purity.fit_forest(
+                    table, learner, trees=trees, seed=seed, executor=executor, progress=progress
+                )
     emit(_shown(model, form), output)
 
 
@@ -219,7 +202,7 @@ def explain(
     if sum([node is not None or depth is not None, row is not None, bool(cell)]) > 1:
         raise PurityError("choose one of --node or --depth, --row and --cell")
     table = reading.read(data)
-    recipe = rules.one(table.schema.classes)
+    recipe = rules.learner(rules.one(table.schema.classes))
     validation = reading.held_out(rules.validation, table, recipe.regression)
     if row is not None:
         if not 1 <= row <= len(table):
@@ -245,50 +228,4 @@ def explain(
         "md": solution.to_markdown,
         "html": solution.to_html,
     }
-    emit(writers.get(format or _suffix(output), solution.__str__)(), output)
-
-
-def evaluate(
-    data: Source,
-    /,
-    *,
-    folds: int = 10,
-    seed: int = 0,
-    test: str | None = None,
-    reading: DataFlags = DATA_DEFAULTS,
-    rules: RecipeFlags = RECIPE_DEFAULTS,
-) -> None:
-    """Cross-validate a recipe, or several side by side: --recipe id3,c45,cart.
-
-    Args:
-        data: A file, -, or a bundled example.
-        folds: The number of stratified folds.
-        seed: The seed that deals rows to folds.
-        test: Test one tree on this file instead.
-    """
-    if test is not None and (folds != 10 or seed):
-        notify("--folds and --seed have no effect with --test")
-    table = reading.read(data)
-    recipes, results = rules.several(table.schema.classes), []
-    held, tested = (
-        reading.held_out(file, table, recipes[0].regression) for file in (rules.validation, test)
-    )
-    for recipe in recipes:
-        with progress_bar("Evaluating") as progress:
-            results.append(
-                purity.evaluate(
-                    table,
-                    recipe,
-                    folds=folds,
-                    seed=seed,
-                    test=tested,
-                    validation=held,
-                    progress=progress,
-                )
-            )
-    method = (
-        f"{folds}-fold cross-validation, seed {seed}"
-        if test is None
-        else "One tree, on the test rows"
-    )
-    emit(f"{method}\n\n{side_by_side(results)}\n")
+    emit(writers.get(format or suffix_of(output), solution.__str__)(), output)

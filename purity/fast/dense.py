@@ -35,9 +35,9 @@ def _complete(sample: Sample, attributes: Sequence[int]) -> bool:
 def applies(sample: Sample, attributes: Sequence[int]) -> bool:
     """Whether `candidates` can search these attributes."""
     plan = sample.coded.plan
-    return not (plan.each_attribute or plan.cut_minimum or plan.by_ratio) and _complete(
-        sample, attributes
-    )
+    return not (
+        plan.each_attribute or plan.cut_minimum or plan.by_ratio or plan.class_units
+    ) and _complete(sample, attributes)
 
 
 def suits_surrogates(sample: Sample) -> bool:

@@ -13,7 +13,6 @@ from purity.spec.numbers import Real
 from purity.spec.prune.accounts import Account, errors, stayed
 from purity.spec.prune.cost_complexity import CostComplexity, PathStep, Risk
 from purity.spec.recipe import Cost
-from purity.spec.tally import weight_of
 from purity.spec.tree import Tree
 from purity.spec.walks import fold
 
@@ -24,18 +23,15 @@ class _Link:
 
     minus_strength: Real  # −g, so that a heap yields the strongest link first
     saved: Account = field(order=False)
+    fork: int = field(order=False)  # the topmost of them
 
 
-def _link(saved: Account) -> _Link:
-    return _Link(saved.cost * Fraction(-1, saved.leaves), saved)
+def _link(saved: Account, fork: int) -> _Link:
+    return _Link(saved.cost * Fraction(-1, saved.leaves), saved, fork)
 
 
-def merged_links(tree: Tree, risk: Risk = errors, kind: Cost = "errors") -> list[PathStep]:
-    """`weakest_links`, in one pass.
-
-    A link that is stronger than the one
-    above it cannot outlast it, so bottom-up the two are merged.
-    """
+def _links(tree: Tree, risk: Risk) -> list[_Link]:
+    """Strongest first. A link that is stronger than the one above it cannot outlast it, so the two are merged."""
     rule = CostComplexity(0, risk).rule(tree.nodes[0], tree.rounded)
     risks = [risk(node) for node in tree.nodes]
 
@@ -51,15 +47,30 @@ def merged_links(tree: Tree, risk: Risk = errors, kind: Cost = "errors") -> list
             rule, tree.nodes[position], (tree.nodes[child].tally for child in children)
         ).cost
         saved = reduce(lambda left, child: left - risks[child], children, risks[position] - rest)
-        link = _link(Account(saved, len(children) - 1))
+        link = _link(Account(saved, len(children) - 1), position)
         while heap and heap[0].minus_strength <= link.minus_strength:
-            link = _link(link.saved + heapq.heappop(heap).saved)
+            link = _link(link.saved + heapq.heappop(heap).saved, position)
         heapq.heappush(heap, link)
         return heap
 
-    per_weight = Fraction(1, weight_of(tree.nodes[0].tally))
-    strongest_first: list[_Link] = sorted(fold(links, tree.nodes)[0])
-    path, cost, leaves = [], risks[0], 1
+    return sorted(fold(links, tree.nodes)[0])
+
+
+def complexities(tree: Tree, risk: Risk) -> dict[int, Real]:
+    """For each fork, the least α at which pruning removes it."""
+    per_weight = Fraction(-1, tree.nodes[0].weight)
+    found: dict[int, Real] = {
+        link.fork: link.minus_strength * per_weight for link in _links(tree, risk)
+    }
+    for position, children in enumerate(tree.children):
+        found |= {c: found[position] for c in children if tree.children[c] and c not in found}
+    return found
+
+
+def merged_links(tree: Tree, risk: Risk = errors, kind: Cost = "errors") -> list[PathStep]:
+    """`weakest_links`, in one pass."""
+    per_weight, strongest_first = Fraction(1, tree.nodes[0].weight), _links(tree, risk)
+    path, cost, leaves = [], risk(tree.nodes[0]), 1
     for minus_strength, equal in groupby(strongest_first, key=lambda link: link.minus_strength):
         if minus_strength >= 0:
             break

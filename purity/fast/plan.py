@@ -4,10 +4,10 @@ from operator import lt
 
 from attrs import frozen
 
-from purity.peers import common, j48, rpart, scikit_learn
+from purity.peers import c45r8, common, j48, rpart, scikit_learn
 from purity.spec.impurity import gini_decrease, variance_decrease
 from purity.spec.information import information_gain
-from purity.spec.learner import Learner
+from purity.spec.learner import Learner, plain_gain
 from purity.spec.numbers import Rational
 from purity.spec.parts.choosing import Charge, MeanGain, by_gain, by_gain_ratio, of_known_rows
 from purity.spec.parts.missing import Fractional, Surrogates
@@ -21,6 +21,7 @@ from purity.spec.parts.tests import (
     multiway,
     one_level,
 )
+from purity.spec.tally import Tally
 
 
 @frozen
@@ -30,7 +31,10 @@ class Plan:
     regression: bool
     by_gini: bool
     by_ratio: bool  # whether attributes compete on the gain ratio
-    ranks_by_ratio: bool  # and whether an attribute's own tests do
+    ranks_by_ratio: tuple[
+        bool, bool
+    ]  # and whether an attribute's own tests do: of levels, and cuts
+    class_units: Tally  # by which priors and losses alter each class's weight, if they do
     each_attribute: (
         bool  # whether every attribute's best test matters, and not just the best of all
     )
@@ -53,7 +57,10 @@ def _knows_threshold(threshold: Placing) -> bool:
 
 
 def _knows_charge(charge: Charge) -> bool:
-    if type(charge) is j48.CutPenalty:
+    if isinstance(charge, j48.CutPenalty) and type(charge) in (
+        j48.CutPenalty,
+        c45r8.PenaltyForSmallCutsToo,
+    ):
         return _knows_charge(charge.of_categories)
     return type(charge) in (Charge, j48.IgnoreTrace)
 
@@ -62,7 +69,7 @@ def knows(learner: Learner) -> bool:
     """Whether the shortlists are sound for every part of the search and the choice."""
     search, choice, cuts = learner.search, learner.choice, learner.search.numeric
     return (
-        search.gain
+        plain_gain(learner)
         in ((variance_decrease,) if learner.regression else (information_gain, gini_decrease))
         and search.split_information in (of_known_rows, j48.split_information_with_missing)
         and search.categorical in (multiway, one_level, Subsets())
@@ -75,9 +82,9 @@ def knows(learner: Learner) -> bool:
         )
         and _knows_threshold(cuts.threshold)
         and choice.score in (by_gain, by_gain_ratio)
-        and choice.rank in (by_gain, choice.score)
+        and choice.rank in (by_gain, choice.score, j48.levels_by_ratio)
         and _knows_charge(choice.charge)
-        and choice.guard in (None, MeanGain(), j48.LenientMeanGain())
+        and choice.guard in (None, MeanGain(), j48.LenientMeanGain(), c45r8.InformativeMeanGain())
         and type(learner.missing)
         in (
             Fractional,
@@ -95,9 +102,10 @@ def plan_for(learner: Learner) -> Plan:
     search, choice, apart = learner.search, learner.choice, learner.search.numeric.apart
     return Plan(
         regression=learner.regression,
-        by_gini=search.gain is gini_decrease,
+        by_gini=plain_gain(learner) is gini_decrease,
         by_ratio=choice.score is by_gain_ratio,
-        ranks_by_ratio=choice.rank is by_gain_ratio,
+        ranks_by_ratio=(choice.rank is not by_gain, choice.rank is by_gain_ratio),
+        class_units=learner.costs.search_units if learner.costs else (),
         each_attribute=bool(
             choice.guard
             or choice.charge != Charge()

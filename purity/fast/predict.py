@@ -19,11 +19,12 @@ from purity.fast.arrays import (
 )
 from purity.fast.estimate import to_float
 from purity.fast.screen import ROUNDOFF
+from purity.spec.costs import LeastRisk
 from purity.spec.data import Column, pack
 from purity.spec.forest import vote
 from purity.spec.numbers import Rational
-from purity.spec.predict import answer
-from purity.spec.tally import Tally, weight_of
+from purity.spec.predict import Predictor
+from purity.spec.tally import weight_of
 from purity.spec.tree import Fork, Threshold, Tree
 
 _STEPS = 4  # levels to descend between sweeps for the rows that have arrived
@@ -35,7 +36,7 @@ class Compiled:
     """A tree as arrays."""
 
     def __init__(self, tree: Tree) -> None:
-        self.tree, self.verdict = tree, predictor(tree)
+        self.tree, self.predictor = tree, predictor(tree)
         size = len(tree.nodes)
         self.attribute, self.last_low = np.zeros(size, np.intp), np.zeros(size)
         self.successor = np.arange(size).repeat(2)  # a node that is not a cut leads to itself
@@ -52,22 +53,26 @@ class Compiled:
             at, attribute, last_low, low, high = map(np.array, zip(*cuts, strict=True))
             self.is_cut[at], self.attribute[at], self.last_low[at] = True, attribute, last_low
             self.successor[2 * at], self.successor[2 * at + 1] = low, high
-        self.verdicts: dict[Tally, Rational] = {}
+        self.verdicts: dict[object, Rational] = {}
 
     @cached_property
     def answers(self) -> Floats:
         """Each node's class distribution, or its mean."""
         width = len(self.tree.schema.classes) or 1
-        tallies = [node.tally for node in self.tree.nodes]
-        known = {t: [*map(to_float, answer(t))] if any(t) else [0.0] * width for t in set(tallies)}
-        return np.array([known[tally] for tally in tallies])
+        label, nodes = self.predictor.label, self.tree.nodes
+        known = {
+            kind: [*map(to_float, label.answer(node))] if label.has_answer(node) else [0.0] * width
+            for kind, node in {(node.tally, node.label): node for node in nodes}.items()
+        }
+        return np.array([known[node.tally, node.label] for node in nodes])
 
     def verdict_at(self, position: int) -> Rational:
         """The prediction for a row that ends at one node."""
-        tally = self.tree.nodes[position].tally
-        if tally not in self.verdicts:  # the leaves of a large tree have few distinct tallies
-            self.verdicts[tally] = self.verdict(tuple(answer(tally)))
-        return self.verdicts[tally]
+        node = self.tree.nodes[position]
+        # The leaves of a large tree have few distinct tallies.
+        if (kind := (node.tally, node.label)) not in self.verdicts:
+            self.verdicts[kind] = self.predictor.verdict(tuple(self.predictor.answer(position)))
+        return self.verdicts[kind]
 
     def descend(self, columns: Sequence[Column], count: int) -> Ints:
         """Take complete rows through the cuts, all a level at a time, to the first node of another kind."""
@@ -118,7 +123,8 @@ class Compiled:
             total = sum(weights) if len(lost) else 1
             for child, weight, at in zip(children, weights, placed, strict=True):
                 if not weight:
-                    yield position, rows[at], reach[at]
+                    answers = self.predictor.label.has_answer(tree.nodes[child])
+                    yield child if answers else position, rows[at], reach[at]
                 elif len(at) or len(lost):
                     shared = reach[lost] * (to_float(weight, total) if len(lost) else 1)
                     pending.append(
@@ -156,37 +162,42 @@ class Compiled:
         which = (used.cumsum() - 1)[ends]
         if mixed is not None:
             blended = (ends < 0).nonzero()[0]
-            others, chosen = settle([self.tree], columns, blended, mixed[blended])
+            others, chosen = settle([self.predictor], columns, blended, mixed[blended])
             which[blended] = len(verdicts) + chosen
             verdicts += others
         return verdicts, which
 
 
 def settle(
-    trees: Sequence[Tree],
+    trees: Sequence[Predictor],
     columns: Sequence[Column],
     rows: Ints,
     mixed: Floats,
     voting: Flags | None = None,
 ) -> tuple[list[Rational], Ints]:
-    """The verdicts for some rows: the likeliest class where it is clear, and else the exact one.
+    """The verdicts for some rows: the best class where it is clear, and else the exact one.
 
     `voting[t, row]` says whether tree t votes on a row; by default all do.
     """
-    verdicts: list[Rational] = list(range(len(trees[0].schema.classes)))
+    first, size = trees[0], 1.0
+    verdicts: list[Rational] = list(range(len(first.tree.schema.classes)))
+    if isinstance(first.label, LeastRisk):
+        worth = np.eye(len(verdicts))
+        for mistake, loss in first.label.costs.losses:
+            worth[mistake] = to_float(1 - loss) if loss < 1e300 else np.nan  # which is never clear
+        mixed, size = mixed @ worth, len(verdicts) * float(np.abs(worth).max())
     which, clear = mixed.argmax(axis=1), np.zeros(len(rows), bool)
     if verdicts:
-        ranked = np.sort(np.pad(mixed, ((0, 0), (1, 0))))
-        steps = max(len(tree.nodes) for tree in trees) + len(trees) + 8
-        clear = ranked[:, -1] - ranked[:, -2] > 16 * steps * ROUNDOFF + 2 * to_float(
-            trees[0].recipe.tolerance
+        ranked = np.sort(np.pad(mixed, ((0, 0), (1, 0)), constant_values=-np.inf))
+        steps = max(len(voter.tree.nodes) for voter in trees) + len(trees) + 8
+        clear = ranked[:, -1] - ranked[:, -2] > 16 * steps * size * ROUNDOFF + 2 * to_float(
+            first.tree.recipe.tolerance
         )
-    verdict = predictor(trees[0])
     for i in (~clear).nonzero()[0].tolist():
         cells = [column.cell_at(rows[i]) for column in columns]
         which[i] = len(verdicts)
         voters = trees if voting is None else list(compress(trees, voting[:, rows[i]]))
-        verdicts.append(verdict(vote(voters, cells)))
+        verdicts.append(first.verdict(vote(voters, cells)))
     return verdicts, which
 
 
@@ -195,4 +206,4 @@ def votes(
 ) -> tuple[list[Rational], Ints]:
     """`Compiled.predictions` for a forest."""
     mixed = reduce(np.add, (tree.probabilities(columns, count) for tree in trees)) / len(trees)
-    return settle([tree.tree for tree in trees], columns, np.arange(count), mixed)
+    return settle([tree.predictor for tree in trees], columns, np.arange(count), mixed)

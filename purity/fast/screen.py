@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import compress
 from typing import TypeAlias
 
 import numpy as np
@@ -152,6 +153,7 @@ class Screen:
         self.total = float(self.weights.sum())
         self.whole = whole and not plan.regression
         self.score_unit, self.size = 1.0, 1.0
+        self.class_units: Floats | None = None
         if plan.regression:
             y, unit = sample.float_outcomes(weights)
             self.channels = np.stack([self.weights, self.weights * y])
@@ -167,6 +169,11 @@ class Screen:
             self.channels = np.zeros((np.count_nonzero(present), count))
             self.channels[self.classes, np.arange(count)] = self.weights
             self.margin = to_float(margins.score) + within
+            if units := [*compress(plan.class_units, present.tolist())]:
+                greatest = max(units) or 1  # as the unit, it keeps every share below 1
+                self.class_units = np.array([to_float(u, greatest) for u in units])[:, None]
+                self.score_unit = to_float(greatest)
+                self.margin /= min(max(self.score_unit, 1e-300), 1e300)
         self.margin *= 1 + 2.0**-40
         self.additions = 0 if self.whole else count
 
@@ -177,6 +184,9 @@ class Screen:
 
     def cost(self, tallies: Floats, weight: Floats) -> Floats:
         """Weight × impurity over the node's weight, less a term that every gain cancels."""
+        if self.class_units is not None:
+            tallies = tallies * self.class_units
+            weight = np.add.reduce(tallies)
         if self.plan.regression:
             cost = tallies[1] * tallies[1] / (np.maximum(weight, 1e-300) * -self.total)
         elif self.plan.by_gini:
@@ -187,7 +197,10 @@ class Screen:
 
     def error(self, branches: int) -> float:
         """The bound on the error of a gain."""
-        return error_bound(self.additions, (branches + 1) * len(self.channels), self.size)
+        altering = 0 if self.class_units is None else 2
+        return error_bound(
+            self.additions + altering, (branches + 1) * len(self.channels), self.size
+        )
 
     def reaches(self, weight: Floats, rows: Ints, minimum: Floats | float) -> tuple[Flags, Flags]:
         """Whether each branch surely has the minimum size, and whether it may."""
@@ -267,7 +280,10 @@ class Screen:
     ) -> tuple[Ints, Floats, Floats]:
         """The splits that could win within their attribute, or `across` all; and their bounds."""
         low, high = gain - error, gain + error
-        if information is not None and self.plan.ranks_by_ratio:
+        if (
+            information is not None
+            and self.plan.ranks_by_ratio[self.sample.coded.is_cut[attributes[0]]]
+        ):
             value, doubt = information
             low = np.maximum(low, 0) / (value + doubt) * (1 - 2.0**-50)
             high = high / np.maximum(value - doubt, 1e-200) * (1 + 2.0**-50)

@@ -4,13 +4,14 @@ import math
 import re
 from decimal import Decimal
 from fractions import Fraction
+from itertools import count
 from typing import Literal, TypeAlias
 
 from purity.io.limits import MAX_DIGITS
 from purity.spec.data import Label
 from purity.spec.errors import PurityError
 from purity.spec.logarithms import divide_out
-from purity.spec.numbers import Rational, exact, to_decimal
+from purity.spec.numbers import Exact, Rational, Real, exact, midpoint, to_decimal
 
 Mark: TypeAlias = Literal[".", ","]  # the decimal mark
 
@@ -116,3 +117,19 @@ def _tidy(number: Decimal) -> str:
 def text_of(label: Label) -> str:
     """A level or a class as text."""
     return written(label) if isinstance(label, Fraction) else str(label)
+
+
+def shortest_between(low: Real, high: Real) -> Rational:
+    """A number of few digits that lies strictly between two others, near their middle.
+
+    >>> str(shortest_between(Fraction(1, 51), Fraction(3, 17)))
+    '1/10'
+    """
+    a, b = Fraction(0), Fraction(1)
+    while b < high:
+        b *= 2
+    while not low < (middle := midpoint(a, b)) < high:  # the ends may be irrational
+        a, b = (middle, b) if middle <= low else (a, middle)
+    if not isinstance(low, Exact) and not isinstance(high, Exact):
+        middle = midpoint(low, high)
+    return next(n for digits in count(1) if low < (n := exact(to_decimal(middle, digits))) < high)

@@ -1,6 +1,6 @@
 """What must hold of a tree from a file, beyond what `Tree` itself checks."""
 
-from purity.compiler import learner_of
+from purity.compiler import costs_in, learner_of
 from purity.spec.data import Schema
 from purity.spec.errors import PurityError
 from purity.spec.tree import Fork, Node, Tree, arity, fits
@@ -33,6 +33,7 @@ def check_tree(tree: Tree) -> None:
             raise PurityError(f"node {position} has {fault}")
     if not any(tree.nodes[0].tally):
         raise PurityError("the root has no weight")
+    costs_in(tree)  # its priors and losses must fit its classes
     for position, children in enumerate(tree.children):
         if children and not (
             tree.nodes[position].weight and any(tree.nodes[c].weight for c in children)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from attrs import evolve, fields
 
@@ -19,9 +19,9 @@ from purity.io.soundness import check_tree
 from purity.spec.data import Label
 from purity.spec.errors import PurityError, expect
 from purity.spec.forest import Forest
-from purity.spec.history import Custom, Event, Pruned, Sampled
+from purity.spec.history import Custom, Event, Pruned, Sampled, Validated
 from purity.spec.numbers import Rational, exact
-from purity.spec.recipe import Recipe
+from purity.spec.recipe import ByClass, Recipe
 from purity.spec.records import LATER
 from purity.spec.tree import (
     Fork,
@@ -49,7 +49,7 @@ _TESTS = {
     "subset": Subset,
     "known": Known,
 }
-_EVENTS = {"custom": Custom, "sampled": Sampled, "pruned": Pruned}
+_EVENTS = {"custom": Custom, "sampled": Sampled, "pruned": Pruned, "validated": Validated}
 _RATIONAL = re.compile(r"(-?[0-9]+)(?:/(0*[1-9][0-9]*))?")
 
 
@@ -126,6 +126,14 @@ def _converter() -> "Converter":
         _read_label,
     )
     hooks(Route, lambda route: route, lambda route: _of_type(int, str)(route, None))
+    for word in (Literal["equal"], Literal["balanced"]):
+        hooks(
+            word | ByClass,
+            lambda given: (
+                given if isinstance(given, str) else converter.unstructure(given, ByClass)
+            ),
+            lambda given: given if isinstance(given, str) else converter.structure(given, ByClass),
+        )
     tagged(Test, _TESTS)
     tagged(Event, _EVENTS)
     hooks(

@@ -14,7 +14,7 @@ from purity.spec.bits import Bits, log2
 from purity.spec.data import Attribute, Dataset
 from purity.spec.impurity import branch_weights, entropy
 from purity.spec.numbers import Rational, Real, midpoint
-from purity.spec.parts.choosing import Charge, Competitor, MeanGain
+from purity.spec.parts.choosing import Charge, Competitor, MeanGain, by_gain_ratio
 from purity.spec.parts.missing import Fractional
 from purity.spec.parts.stops import Reason
 from purity.spec.parts.tests import MinLeaf
@@ -152,14 +152,15 @@ def cut_minimum(known: Rational, classes: int, min_leaf: Rational) -> Rational:
 class CutMinimum(MinLeaf):
     """A cut needs `cut_minimum` on each side, and twice as many rows."""
 
+    counts_rows: bool = True
+
     def __call__(self, split: Split, margin: Rational) -> bool:
         if not isinstance(split.test, Threshold):
             return super().__call__(split, margin)
         known = together(split.branches)
         minimum = cut_minimum(weight_of(known.tally), len(known.tally), self.minimum)
-        return reaches(known.rows, 2 * minimum, margin) and MinLeaf(minimum, self.size)(
-            split, margin
-        )
+        enough = not self.counts_rows or reaches(known.rows, 2 * minimum, margin)
+        return enough and MinLeaf(minimum, self.size)(split, margin)
 
 
 def split_information_with_missing(table: Sequence[Tally], missing: Rational) -> Bits:
@@ -194,13 +195,22 @@ class CutPenalty(Charge):
         """Whether the attribute is one that is cut."""
         return rows.problem.schema.attributes[attribute].kind != "categorical"
 
+    def cuts(self, among: Candidates, rows: Rows) -> int:
+        """T."""
+        return among.number
+
     def net_gain(self, candidate: Candidate, among: Candidates, rows: Rows) -> Real:
         if not self.applies(among.attribute, rows):
             return self.of_categories.net_gain(candidate, among, rows)
-        return candidate.gain - log2(among.number) / weight_of(rows.tally)
+        return candidate.gain - log2(self.cuts(among, rows)) / weight_of(rows.tally)
 
     def allows(self, gain: Real, attribute: int, rows: Rows) -> bool:
         return not self.applies(attribute, rows) or exceeds(gain, 0, rows.margins.score)
+
+
+def levels_by_ratio(gain: Real, candidate: Candidate) -> Real:
+    """Under -B an attribute's levels are ranked by gain ratio, and its cuts still by gain."""
+    return gain if isinstance(candidate.split.test, Threshold) else by_gain_ratio(gain, candidate)
 
 
 def many_valued(attributes: Sequence[Attribute], rows: int) -> frozenset[int]:

@@ -8,6 +8,7 @@ from typing import ClassVar
 from attrs import evolve, frozen
 
 from purity.peers.common import side_with_more_rows
+from purity.spec.costs import Costs
 from purity.spec.data import Dataset
 from purity.spec.numbers import Rational, Real
 from purity.spec.parts.missing import Surrogates
@@ -73,10 +74,20 @@ def right_side(table: Sequence[Tally]) -> int:
     first, second = (
         tally.mean
         if isinstance(tally, Moments)
-        else Fraction(sum(k * w for k, w in enumerate(tally)), weight_of(tally))
+        else Fraction(sum(k * w for k, w in enumerate(tally)), weight_of(tally) or 1)
         for tally in table
     )
     return int(second > first)
+
+
+@frozen
+class AlteredRightSide:
+    """`right_side`, by the weights that the search sees."""
+
+    costs: Costs
+
+    def __call__(self, table: Sequence[Tally]) -> int:
+        return right_side([*map(self.costs.altered, table)])
 
 
 @frozen
@@ -88,6 +99,13 @@ class CautiousSurrogates(Surrogates):
     def fallbacks(self, chosen: Split, margin: Rational) -> Sequence[Route]:
         heaviest = super().fallbacks(chosen, margin)
         return ["stay"] if len(heaviest) == 2 else heaviest
+
+    def in_cross_validation(self, fork: Fork, chosen: Split, margin: Rational) -> Fork:
+        """A held-out row takes the heavier side; if they are even, or no surrogate is sought, the right."""
+        side = self.fallbacks(chosen, margin)[0]
+        return evolve(
+            fork, fallback=side if self.limit and side != "stay" else self.if_even(chosen.table)
+        )
 
     def grown(self, fork: Fork, children: Sequence[Rows]) -> Fork:
         """In prediction the fallback is the side that took more rows, whatever their weight."""

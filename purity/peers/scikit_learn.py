@@ -7,10 +7,9 @@ from fractions import Fraction
 from attrs import frozen
 
 from purity.peers.common import Gap, float32, side_with_more_rows
-from purity.spec.data import Column, Schema
+from purity.spec.data import Column, Label
 from purity.spec.errors import PurityError
 from purity.spec.numbers import Rational, Real
-from purity.spec.parts.labels import Majority, preferred
 from purity.spec.parts.missing import Routing
 from purity.spec.parts.stops import MinGain, Reason
 from purity.spec.recipe import Recipe
@@ -108,10 +107,10 @@ class BetterSide(Routing):
         return Fork(rows.tally, label, split.test, (), 1 if side is None else side)
 
 
-@frozen
-class SortedMajority(Majority):
-    """Ties that `first` leaves go by the classes' sorted order."""
+def sorted_classes(classes: Sequence[Label]) -> Sequence[Label]:
+    """Ties between classes go by their sorted order.
 
-    def preference(self, schema: Schema) -> tuple[int, ...]:
-        rest = sorted(schema.classes, key=lambda label: (isinstance(label, str), label))
-        return preferred(schema.classes, [*self.first, *rest])
+    >>> sorted_classes(["b", 2, "a"])
+    [2, 'a', 'b']
+    """
+    return sorted(classes, key=lambda label: (isinstance(label, str), label))

@@ -1,12 +1,17 @@
 """A worked solution before it has a format, and its forms as plain text and as Markdown."""
 
+import json
+import math
 import re
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from typing import TypeAlias
 
 from attrs import frozen
+from toolz import valmap
 
 from purity.show.words import visible
+from purity.spec.numbers import Exact
 
 
 @frozen
@@ -131,3 +136,18 @@ def as_markdown(title: str, sections: Sequence[Section]) -> str:
         parts.append("## " + _escaped(section.title))
         parts += (part for block in section.blocks for part in _markdown_blocks(block))
     return "\n\n".join(parts) + "\n"
+
+
+def as_json(document: object) -> str:
+    """Results as JSON. An exact number becomes the nearest double, and infinity null."""
+
+    def plain(value: object) -> object:
+        if isinstance(value, dict):
+            return valmap(plain, value)
+        if isinstance(value, list | tuple):
+            return [*map(plain, value)]
+        if isinstance(value, Fraction | Exact):
+            value = float(value) if -(10**308) < value < 10**308 else math.inf
+        return None if isinstance(value, float) and math.isinf(value) else value
+
+    return json.dumps(plain(document)) + "\n"

@@ -6,13 +6,23 @@ from attrs import asdict, evolve
 
 from purity.io.numbers import text_of, written
 from purity.recipes import RECIPES
-from purity.spec.history import Custom, History, Pruned, Sampled
+from purity.spec.data import Label
+from purity.spec.history import Custom, History, Pruned, Sampled, Validated
+from purity.spec.numbers import Rational
 from purity.spec.recipe import Recipe
+
+
+def _entry(entry: Label | tuple[Label | tuple[Label, Label], Rational]) -> str:
+    """A label; or as the flags take them, a class or a mistake with its number."""
+    if not isinstance(entry, tuple):
+        return text_of(entry)
+    key, amount = entry
+    return f"{':'.join(map(text_of, key if isinstance(key, tuple) else [key]))}={written(amount)}"
 
 
 def _setting(value: object) -> str:
     if isinstance(value, tuple):
-        return ",".join(map(text_of, value))
+        return ",".join(map(_entry, value))
     return written(value) if isinstance(value, Fraction) else str(value).lower()
 
 
@@ -51,6 +61,9 @@ def history_words(recipe: Recipe, history: History) -> str:
                 words = f"{name} ({words}{', with its own ' if parts else ''}{' and '.join(parts)})"
             case Sampled(seed, number):
                 words += f", as tree {number} of a forest of seed {seed}"
+            case Validated(rule, folds, seed):
+                how = " and the 1-SE rule" * (rule == "cv-1se")
+                words += f", α chosen by {folds}-fold cross-validation{how}, seed {seed}"
             case Pruned(again):
                 settings = _differences(again, evolve(recipe, prune="none"))
                 words += f", pruned again with {', '.join(map('='.join, settings.items()))}"

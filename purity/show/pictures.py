@@ -76,12 +76,12 @@ def svg_of(dot: str) -> str:
 def to_dot(tree: Tree) -> str:
     """The tree in Graphviz's language."""
     expect(tree, Tree, "a tree")
-    schema, routing = tree.schema, learner_of(tree.recipe).missing
+    schema, learner = tree.schema, learner_of(tree.recipe)
 
     def box(node: Node) -> Box:
         if isinstance(node, Fork):
             name = schema.attributes[node.test.attribute].name
-            words = fork_words(node, schema, routing)
+            words = fork_words(node, schema, learner)
             return Box((name,), tuple(branch.removeprefix(name + " ") for branch in words))
         fill = _CLASS_FILLS[int(node.label) % len(_CLASS_FILLS) if schema.classes else 0]
         return Box((label_words(node.label, schema), weight_words(node)), (), fill)

@@ -1,4 +1,4 @@
-"""A tree as indented text, and as if-then rules."""
+"""A tree as indented text."""
 
 from fractions import Fraction
 
@@ -12,7 +12,7 @@ from purity.spec.records import shown
 from purity.spec.tree import Leaf, Node, Tree
 
 
-def _leaf(node: Node, tree: Tree) -> str:
+def leaf_words(node: Node, tree: Tree) -> str:
     return f"{label_words(node.label, tree.schema)} ({weight_words(node)})"
 
 
@@ -49,28 +49,11 @@ def to_text(tree: Tree) -> str:
         if isinstance(node, Leaf):
             lines.append(
                 "|   " * (depth - 1)
-                + visible(f"{branch or tree.schema.target}: {_leaf(node, tree)}")
+                + visible(f"{branch or tree.schema.target}: {leaf_words(node, tree)}")
             )
         elif depth:
             lines.append("|   " * (depth - 1) + visible(branch))
     return "\n".join([*lines, "", visible(summary(tree)), ""])
-
-
-def to_rules(tree: Tree) -> str:
-    """One rule for each leaf.
-
-    >>> print(to_rules(purity.fit(weather)).splitlines()[0])
-    if outlook = sunny and humidity = high then play = no (weight 3, errors 0)
-    """
-    expect(tree, Tree, "a tree")
-    lines: list[str] = []
-    path: list[str] = []
-    for place in places(tree):
-        path[place.depth :] = [place.branch]
-        if isinstance(node := tree.nodes[place.position], Leaf):
-            premise = f"if {' and '.join(path[1:])} then" if place.depth else "always"
-            lines.append(visible(f"{premise} {tree.schema.target} = {_leaf(node, tree)}") + "\n")
-    return "".join(lines)
 
 
 shown.register(Tree, to_text)

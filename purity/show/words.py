@@ -9,15 +9,15 @@ from attrs import frozen
 
 from purity.compiler import learner_of
 from purity.io.numbers import rounded, text_of, written
-from purity.peers.scikit_learn import BetterSide
+from purity.peers.scikit_learn import BetterSide, in_float32
+from purity.show.thresholds import brief
 from purity.spec.data import Attribute, Schema
 from purity.spec.impurity import gini_decrease, variance_decrease
 from purity.spec.information import information_gain
-from purity.spec.learner import Learner
+from purity.spec.learner import Learner, plain_gain
 from purity.spec.numbers import Rational
 from purity.spec.parts.choosing import Score, by_gain_ratio
 from purity.spec.parts.custom import CustomGain
-from purity.spec.parts.missing import Routing
 from purity.spec.parts.stops import Reason
 from purity.spec.prune.accounts import errors
 from purity.spec.splits import Split
@@ -94,7 +94,7 @@ def branch_words(test: Test, schema: Schema) -> list[str]:
     """Each branch, with the attribute's name."""
     return [
         f"{schema.attributes[test.attribute].name} {condition}"
-        for condition in conditions(test, schema)
+        for condition in conditions(brief(test), schema)
     ]
 
 
@@ -124,7 +124,7 @@ def gain_words(learner: Learner) -> str:
         gini_decrease: "Gini decrease",
         variance_decrease: "variance decrease",
     }
-    return names[gain]
+    return names[plain_gain(learner)]
 
 
 def score_words(learner: Learner, score: Score) -> str:
@@ -132,11 +132,16 @@ def score_words(learner: Learner, score: Score) -> str:
     return gain_words(learner) + (" ratio" if score is by_gain_ratio else "")
 
 
-def fork_words(fork: Fork, schema: Schema, routing: Routing) -> list[str]:
+def as_printed(test: Test, learner: Learner) -> Test:
+    """The test with a brief threshold, for the precision in which the learner reads numbers."""
+    return brief(test, single=learner.reading.numbers is in_float32)
+
+
+def fork_words(fork: Fork, schema: Schema, learner: Learner) -> list[str]:
     """`branch_words`, and which branch takes missing values if the split depends on it."""
-    words = branch_words(fork.test, schema)
+    words = branch_words(as_printed(fork.test, learner), schema)
     if (
-        isinstance(routing, BetterSide)
+        isinstance(learner.missing, BetterSide)
         and isinstance(fork.fallback, int)
         and not isinstance(fork.test, Known)
     ):
@@ -167,11 +172,11 @@ class Place:
 
 def places(tree: Tree) -> Iterator[Place]:
     """Every node, in preorder."""
-    routing = learner_of(tree.recipe).missing
+    learner = learner_of(tree.recipe)
 
     def expand(place: Place) -> tuple[Place, list[Place]]:
         node = tree.nodes[place.position]
-        words = fork_words(node, tree.schema, routing) if isinstance(node, Fork) else []
+        words = fork_words(node, tree.schema, learner) if isinstance(node, Fork) else []
         below = zip(tree.children[place.position], words, strict=True)
         return place, [
             Place(child, place.depth + 1, place.position, branch) for child, branch in below

@@ -14,7 +14,7 @@ from toolz import concat
 
 from purity.spec.errors import PurityError
 from purity.spec.numbers import Rational, Real
-from purity.spec.parts.choosing import Competitor
+from purity.spec.parts.choosing import Competitor, MeanGain
 from purity.spec.parts.stops import Reason
 from purity.spec.rows import Candidate, Candidates, Site
 from purity.spec.ties import all_best, exceeds, first_best
@@ -114,11 +114,13 @@ class Contest:
     def _beats(self, rival: Competitor, own: Competitor) -> bool:
         return rival.candidate is not own.candidate and exceeds(rival.score, own.score, self.margin)
 
-    def _kinds(self, tied: Sequence[Competitor], own: Competitor) -> list[tuple[Competitor, bool]]:
+    def _kinds(
+        self, tied: Sequence[Competitor], own: Competitor, guard: MeanGain
+    ) -> list[tuple[Competitor, bool]]:
         """One rival of each kind: what matters is its gain, and whether it beats ours."""
         kinds: list[tuple[Competitor, bool]] = []
         for rival in tied:
-            beats = self._beats(rival, own)
+            beats = self._beats(rival, own) and guard.admits(rival)
             if not any(beats == b and rival.gain == other.gain for other, b in kinds):
                 kinds.append((rival, beats))
         return kinds
@@ -134,7 +136,9 @@ class Contest:
         others = [tied for attribute, tied in self.tied.items() if attribute != own.attribute]
         if (guard := self.choice.guard) is None:
             return not any(all(self._beats(rival, own) for rival in tied) for tied in others)
-        for tried, rivals in enumerate(product(*(self._kinds(tied, own) for tied in others))):
+        for tried, rivals in enumerate(
+            product(*(self._kinds(tied, own, guard) for tied in others))
+        ):
             if tried == MAX_COMBINATIONS:
                 raise TooManyTies(f"tied tests move the mean gain in more than {tried:,} ways")
             bar = guard.bar([own, *(rival for rival, _ in rivals)], self.rows)

@@ -14,7 +14,7 @@ from attrs import evolve, field, frozen
 from purity.spec.data import Cell, Schema
 from purity.spec.history import Sampled
 from purity.spec.numbers import Rational
-from purity.spec.predict import mixture
+from purity.spec.predict import Predictor
 from purity.spec.records import Saved, shown
 from purity.spec.tally import Tally, pool
 from purity.spec.tree import Tree
@@ -88,13 +88,14 @@ def draws(attributes: Sequence[int], size: int, random: Random) -> Iterator[list
     return (order[start : start + size] for start in range(0, len(order), size))
 
 
-def vote(trees: Sequence[Tree], cells: Sequence[Cell]) -> Tally:
+def vote(trees: Sequence[Predictor], cells: Sequence[Cell]) -> Tally:
     """The mean of the trees' distributions, or of their predicted numbers.
 
-    >>> trees = [purity.fit(weather, evolve(purity.ID3, max_depth=depth)) for depth in (0, 1)]
+    >>> from purity.compiler import predictor
+    >>> trees = [predictor(purity.fit(weather, evolve(purity.ID3, max_depth=d))) for d in (0, 1)]
     >>> vote(trees, [1, 0, 0, 0])  # overcast: 5/14 and 0 for "no"
     (Fraction(5, 28), Fraction(23, 28))
     """
     return tuple(
-        Fraction(total, len(trees)) for total in pool(mixture(tree, cells) for tree in trees)
+        Fraction(total, len(trees)) for total in pool(tree.mixture(cells) for tree in trees)
     )

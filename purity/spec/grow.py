@@ -11,6 +11,7 @@ from purity.spec.parts.choosing import Competitor
 from purity.spec.parts.labels import majority
 from purity.spec.parts.stops import stop_at
 from purity.spec.rows import Rows, Site
+from purity.spec.ties import all_best
 from purity.spec.tree import Fork, Leaf, Node, Tree
 from purity.spec.walks import unfold
 
@@ -36,7 +37,18 @@ def label_at(site: Site) -> Rational:
     rows = site.rows
     if not rows.count:
         return site.parent_label
-    return majority(rows.tally, rows.problem.classes, rows.margins.weight)
+    merits = rows.problem.learner.label.merits(rows.tally)
+    return majority(merits, rows.problem.classes, rows.margins.weight)
+
+
+def tied_labels(rows: Rows) -> list[int]:
+    """Every class that some order of preference would make the label.
+
+    >>> tied_labels(rows_of(weather.take([0, 2]), purity.ID3))
+    [0, 1]
+    """
+    merits = rows.problem.learner.label.merits(rows.tally)
+    return all_best(rows.problem.classes, merits.__getitem__, rows.margins.weight)
 
 
 def decide(site: Site, draw: Draw | None = None) -> Outcome:

@@ -7,6 +7,7 @@ from attrs import frozen
 from purity.spec.recipe import Recipe
 
 PartName: TypeAlias = Literal["gain", "stop", "prune"]
+AlphaRule: TypeAlias = Literal["cv", "cv-1se"]
 
 
 @frozen
@@ -33,5 +34,14 @@ class Pruned:
     recipe: Recipe
 
 
-Event: TypeAlias = Custom | Sampled | Pruned
+@frozen
+class Validated:
+    """Its α was chosen by cross-validation: for least error, or by the rule of one standard error."""
+
+    rule: AlphaRule
+    folds: int = 10
+    seed: int = 0
+
+
+Event: TypeAlias = Custom | Sampled | Pruned | Validated
 History: TypeAlias = tuple[Event, ...]

@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from attrs import frozen
 
+from purity.spec.costs import AlteredGain, Costs
 from purity.spec.data import Column, Dataset, Label, Schema
 from purity.spec.history import History
 from purity.spec.impurity import entropy
@@ -16,6 +17,7 @@ from purity.spec.parts.labels import Majority
 from purity.spec.parts.missing import Fractional, Routing
 from purity.spec.parts.stops import Stop, Veto, if_empty, if_pure
 from purity.spec.parts.tests import Cuts, MinLeaf, Tests, multiway
+from purity.spec.parts.weights import ClassWeights
 from purity.spec.prune.pruner import Pruner
 from purity.spec.recipe import Recipe
 from purity.spec.tally import Tally
@@ -30,6 +32,7 @@ class Reading:
 
     numbers: Callable[[Column, str], Column] | None = None  # changes a named numeric column
     ignored_rows: Callable[[Dataset], Sequence[int]] | None = None
+    class_weights: ClassWeights | None = None
 
     def columns(self, schema: Schema, columns: Sequence[Column]) -> tuple[Column, ...]:
         """The columns as the learner sees them, in training and in prediction."""
@@ -37,6 +40,10 @@ class Reading:
             self.numbers(column, a.name) if self.numbers and a.kind == "numeric" else column
             for a, column in zip(schema.attributes, columns, strict=True)
         )
+
+    def weighted(self, data: Dataset) -> Dataset:
+        """The rows with the weights that they are learnt at."""
+        return self.class_weights(data) if self.class_weights else data
 
     def left_out(self, data: Dataset) -> Sequence[int]:
         """The rows that training leaves out, although they have a target and some weight."""
@@ -80,6 +87,7 @@ class Learner:
     missing: Routing = Fractional()
     label: Majority = Majority()
     prune: tuple[Pruner, ...] = ()
+    costs: Costs | None = None  # priors and losses, which several of those parts hold
     plugins: Plugins | None = None  # the user's parts, which are among those above
     history: History = ()  # what its trees must say, beyond the recipe
 
@@ -102,3 +110,13 @@ class Learner:
 
     def __repr__(self) -> str:
         return f"Learner(name={self.name!r}, base={self.base!r})"
+
+
+def plain_gain(learner: Learner) -> Gain:
+    """The learner's gain, without what priors and losses do to it.
+
+    >>> from purity.compiler import learner_of
+    >>> plain_gain(learner_of(evolve(purity.CART, priors="equal"))).__name__
+    'gini_decrease'
+    """
+    return gain.plain if isinstance(gain := learner.search.gain, AlteredGain) else gain

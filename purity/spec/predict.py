@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import cached_property
 
 from attrs import frozen
 
 from purity.spec.data import Cell
 from purity.spec.missing import portions, shares
 from purity.spec.numbers import Rational
-from purity.spec.parts.labels import majority
+from purity.spec.parts.labels import MAJORITY, Majority, majority
 from purity.spec.surrogates import route
-from purity.spec.tally import Moments, Tally, pool, weight_of
+from purity.spec.tally import Tally, pool, weight_of
 from purity.spec.ties import margins_at
 from purity.spec.tree import Fork, Tree
 from purity.spec.walks import unfold
@@ -26,9 +27,9 @@ class Visit:
 
 
 def onward(
-    tree: Tree, position: int, cells: Sequence[Cell], reach: Rational
+    tree: Tree, position: int, cells: Sequence[Cell], reach: Rational, label: Majority = MAJORITY
 ) -> list[tuple[int, Rational]]:
-    """The children that a row goes on to. It stops above a branch that had no training rows.
+    """The children that a row goes on to. It stops above a branch that has no answer.
 
     >>> onward(purity.fit(weather), 1, [0, 0, None, 0], reach=1)  # sunny, of unknown humidity
     [(2, Fraction(3, 5)), (3, Fraction(2, 5))]
@@ -40,10 +41,10 @@ def onward(
     if way == "every branch":
         parts = portions(reach, shares([weight_of(tree.nodes[child].tally) for child in children]))
         return [(child, part) for child, part in zip(children, parts, strict=True) if part]
-    return [(children[way], reach)] if any(tree.nodes[children[way]].tally) else []
+    return [(children[way], reach)] if label.has_answer(tree.nodes[children[way]]) else []
 
 
-def visits(tree: Tree, cells: Sequence[Cell]) -> Iterator[Visit]:
+def visits(tree: Tree, cells: Sequence[Cell], label: Majority = MAJORITY) -> Iterator[Visit]:
     """Every node that a row reaches, in preorder.
 
     >>> [visit.position for visit in visits(purity.fit(weather), [0, 0, None, 0])]
@@ -52,47 +53,57 @@ def visits(tree: Tree, cells: Sequence[Cell]) -> Iterator[Visit]:
 
     def expand(at: tuple[int, Rational]) -> tuple[Visit, list[tuple[int, Rational]]]:
         position, reach = at
-        below = onward(tree, position, cells, reach)
+        below = onward(tree, position, cells, reach, label)
         return Visit(position, reach, not below), below
 
     return unfold(expand, (0, 1))
 
 
-def answer(tally: Tally) -> list[Fraction]:
-    """What a node predicts: its class distribution or, in regression, just its mean.
-
-    >>> answer((3, 1))
-    [Fraction(3, 4), Fraction(1, 4)]
-    """
-    return [tally.mean] if isinstance(tally, Moments) else shares(tally)
-
-
 def blend(answers: Sequence[tuple[Rational, Sequence[Fraction]]]) -> Tally:
     """Σ r_v · p_v: answers mixed by the part of the row that reached each.
 
-    >>> blend([(Fraction(3, 4), answer((3, 0))), (Fraction(1, 4), answer((0, 1)))])
+    >>> blend([(Fraction(3, 4), [1, 0]), (Fraction(1, 4), [0, 1])])
     (Fraction(3, 4), Fraction(1, 4))
     """
     return pool(portions(reach, distribution) for reach, distribution in answers)
 
 
-def mixture(tree: Tree, cells: Sequence[Cell]) -> Tally:
-    """The probability of each class or, in regression, just the predicted number.
+@frozen(eq=False)
+class Predictor:
+    """A tree, and the part that says what its nodes predict.
 
-    >>> mixture(purity.fit(weather, purity.ID3), [None] * 4)
-    (Fraction(5, 14), Fraction(9, 14))
+    >>> predictor = Predictor(purity.fit(weather, purity.ID3), Majority(first=("yes",)))
+    >>> predictor.mixture([None] * 4), predictor.verdict((Fraction(1, 2), Fraction(1, 2)))
+    ((Fraction(5, 14), Fraction(9, 14)), 1)
     """
-    return blend(
-        [(v.reach, answer(tree.nodes[v.position].tally)) for v in visits(tree, cells) if v.ends]
-    )
 
+    tree: Tree
+    label: Majority
 
-def verdict(tree: Tree, mixed: Tally, preference: Sequence[int]) -> Rational:
-    """The position of the first most probable class, or the predicted number.
+    @cached_property
+    def _preference(self) -> tuple[int, ...]:
+        return self.label.preference(self.tree.schema)
 
-    >>> verdict(purity.fit(weather), (Fraction(1, 2), Fraction(1, 2)), preference=(1, 0))
-    1
-    """
-    if not tree.schema.classes:
-        return mixed[0]
-    return majority(mixed, preference, margins_at(mixed, tree.recipe.tolerance, tree.rounded).score)
+    def ends(self, cells: Sequence[Cell]) -> list[Visit]:
+        """Where the parts of a row end."""
+        return [visit for visit in visits(self.tree, cells, self.label) if visit.ends]
+
+    def answer(self, position: int) -> list[Fraction]:
+        """What a node predicts."""
+        return self.label.answer(self.tree.nodes[position])
+
+    def mixture(self, cells: Sequence[Cell]) -> Tally:
+        """The probability of each class or, in regression, just the predicted number."""
+        return blend([(visit.reach, self.answer(visit.position)) for visit in self.ends(cells)])
+
+    def verdict(self, mixed: Tally) -> Rational:
+        """The position of the first class that is worth most, or the predicted number."""
+        if not self.tree.schema.classes:
+            return mixed[0]
+        margin = margins_at(mixed, self.tree.recipe.tolerance, self.tree.rounded).score
+        return majority(self.label.worth(mixed), self._preference, margin)
+
+    def loss(self, mixed: Tally, target: Rational) -> Rational:
+        """What the verdict costs for a unit of weight; in regression, its squared error."""
+        guess = self.verdict(mixed)
+        return self.label.loss(target, guess) if self.tree.schema.classes else (guess - target) ** 2

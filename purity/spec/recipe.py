@@ -7,21 +7,24 @@ It is only a description. `purity.compiler` turns it into a `Learner`, the parts
 Recipe(criterion='gini', max_depth=3)
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from typing import Literal, TypeAlias, cast, get_args, get_origin
+from typing import Any, Literal, TypeAlias, TypeVar, cast, get_args, get_origin
 
 from attrs import field, fields, frozen
 
 from purity.spec.data import Label
 from purity.spec.errors import PurityError
 from purity.spec.numbers import Exact, Rational, as_real, exact, native
-from purity.spec.records import Saved
+from purity.spec.records import LATER, Saved
 
 Cost: TypeAlias = Literal["errors", "impurity"]
 Pruning: TypeAlias = Literal[
     "none", "pessimistic", "reduced-error", "error-based", "cost-complexity"
 ]
+ByClass: TypeAlias = tuple[tuple[Label, Rational], ...]
+ByMistake: TypeAlias = tuple[tuple[tuple[Label, Label], Rational], ...]  # by (true, predicted)
+Key = TypeVar("Key")
 
 
 def _amount(number: float | Fraction) -> Rational:
@@ -34,6 +37,42 @@ def _amount(number: float | Fraction) -> Rational:
 def _listed(items: Iterable[Label]) -> tuple[Label, ...]:
     labels = (items,) if isinstance(items, str) else items
     return cast("tuple[Label, ...]", tuple(map(native, labels)))
+
+
+def _amounts(
+    given: Mapping[Key, float | Fraction] | Iterable[tuple[Key, float | Fraction]] | None,
+) -> tuple[tuple[Key, Rational], ...]:
+    """A mapping as pairs in a fixed order, so that a recipe stays hashable."""
+
+    def plain(key: object) -> Key:
+        return cast("Key", tuple(map(native, key)) if isinstance(key, tuple) else native(key))
+
+    try:
+        found = {plain(key): as_real(amount) for key, amount in dict(given or ()).items()}
+    except (TypeError, ValueError):
+        raise PurityError(f"expected a mapping from classes to numbers, not {given!r}") from None
+    for key, amount in found.items():
+        if amount is None or isinstance(amount, Exact) or amount < 0:
+            raise PurityError(
+                f"the prior, loss or weight of {key!r} must be a finite number of 0 or more"
+            )
+    return tuple((key, exact(cast("Rational", found[key]))) for key in sorted(found, key=repr))
+
+
+def _priors(
+    given: Literal["equal"] | ByClass | Mapping[Any, float | Fraction] | None,
+) -> Literal["equal"] | ByClass:
+    return given if isinstance(given, str) else _amounts(given)
+
+
+def _class_weight(
+    given: Literal["balanced"] | ByClass | Mapping[Any, float | Fraction] | None,
+) -> Literal["balanced"] | ByClass:
+    return given if isinstance(given, str) else _amounts(given)
+
+
+def _loss(given: ByMistake | Mapping[Any, float | Fraction] | None) -> ByMistake:
+    return _amounts(given)
 
 
 @frozen(kw_only=True, repr=False, getstate_setstate=False)
@@ -50,6 +89,13 @@ class Recipe(Saved):
     # Ties: these come first, and the rest follow in the schema's order.
     attribute_order: tuple[Label, ...] = field(default=(), converter=_listed)
     class_order: tuple[Label, ...] = field(default=(), converter=_listed)
+
+    # How much each class, and each mistake, matters.
+    class_weight: Literal["balanced"] | ByClass = field(
+        default=(), converter=_class_weight, metadata=LATER
+    )
+    priors: Literal["equal"] | ByClass = field(default=(), converter=_priors, metadata=LATER)
+    loss: ByMistake = field(default=(), converter=_loss, metadata=LATER)
 
     # Missing values.
     missing: Literal["fractional", "surrogates", "better-side"] = "fractional"
@@ -95,6 +141,8 @@ class Recipe(Saved):
     relative_alpha: bool = False
     cautious_surrogates: bool = False
     drop_blank_rows: bool = False
+    level_by_ratio: bool = field(default=False, metadata=LATER)
+    release_8: bool = field(default=False, metadata=LATER)
 
     def __repr__(self) -> str:
         values = ((choice, getattr(self, choice.name)) for choice in fields(Recipe))
@@ -126,15 +174,37 @@ def _expected(kind: object, value: object) -> str | None:
 
 
 def _conflicts(recipe: Recipe) -> list[tuple[bool, str]]:
-    by_ratio = recipe.criterion == "gain-ratio"
+    by_ratio, mistakes = recipe.criterion == "gain-ratio", [key for key, _ in recipe.loss]
+    counts_errors = recipe.collapse or recipe.prune in ("pessimistic", "error-based")
     return [
+        (
+            isinstance(recipe.priors, str) and recipe.priors != "equal",
+            'priors must be "equal", or a number for each class',
+        ),
+        (
+            isinstance(recipe.class_weight, str) and recipe.class_weight != "balanced",
+            'class_weight must be "balanced", or a number for some classes',
+        ),
+        (
+            not all(
+                isinstance(key, tuple) and len(key) == 2 and key[0] != key[1] for key in mistakes
+            ),
+            "each loss belongs to a pair of two different classes: (true, predicted)",
+        ),
+        (
+            recipe.regression and bool(recipe.priors or recipe.loss or recipe.class_weight),
+            "a regression tree has no classes, and so no priors, loss or class_weight",
+        ),
+        (
+            counts_errors and bool(recipe.priors or recipe.loss),
+            "C4.5's pruning has no rule for priors or a loss; use class_weight, or the recipe cart or rpart",
+        ),
         (
             recipe.regression and (by_ratio or recipe.cut_penalty or recipe.cut_minimum),
             "C4.5 only classifies; use the cart recipe for regression",
         ),
         (
-            recipe.regression
-            and (recipe.collapse or recipe.prune in ("pessimistic", "error-based")),
+            recipe.regression and counts_errors,
             "this pruning counts misclassified rows; prune a regression tree by cost-complexity or reduced-error",
         ),
         (

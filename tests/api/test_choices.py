@@ -151,4 +151,9 @@ def test_only_the_compiler_reads_the_algorithms_switches():
         and node.attr in switches
         and re.search(r"(recipe|base|name)$", ast.unparse(node.value))
     )
-    assert reads == {("text.py", "prune"): 1, ("pruning.py", "cost"): 1, ("cart.py", "alpha"): 1}
+    assert reads == {
+        ("text.py", "prune"): 1,
+        ("pruning.py", "cost"): 1,
+        ("cart.py", "alpha"): 1,
+        ("evaluation.py", "loss"): 2,
+    }

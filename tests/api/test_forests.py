@@ -14,7 +14,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 import purity
 from purity.api.engine import counted_rows, problem_of
-from purity.api.evaluating import stratified
+from purity.api.folds import stratified
 from purity.api.forests import _bag
 from purity.compiler import learner_of
 from tests.support import REGRESSION, columns_of, table
@@ -127,4 +127,12 @@ def test_a_test_file_may_hold_a_new_class():
         ("N", "Y", "Z"),
         ((5, 0, 0), (0, 1, 0), (2, 0, 0)),
         F(3, 4),
+    )
+
+
+def test_a_forests_importances_are_the_mean_of_its_trees():
+    forest = purity.fit_forest(purity.read("weather"), trees=4)
+    each = [purity.importances(tree) for tree in forest.trees]
+    assert purity.importances(forest) == pytest.approx(
+        {name: sum(e[name] for e in each) / 4 for name in each[0]}
     )

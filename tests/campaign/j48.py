@@ -9,7 +9,12 @@ import purity
 from tests.campaign.tables import POOLS, draw
 from tests.support import WEKA
 
-OPTIONS = [["", "", "-U", "-S", "-C 0.05", "-C 0.5"], ["", "-M 1", "-M 1", "-M 4"], ["", "", "-A"]]
+OPTIONS = [
+    ["", "", "-U", "-S", "-C 0.05", "-C 0.5"],
+    ["", "-M 1", "-M 1", "-M 4"],
+    ["", "", "-A"],
+    ["", "", "-B"],
+]
 
 
 def as_arff(table, random):

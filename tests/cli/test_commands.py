@@ -122,10 +122,13 @@ def test_a_forest(run):
 def test_evaluate_side_by_side(run):
     lines = run("evaluate", "weather", "--recipe", "id3,rpart", "--test", "weather")[1].splitlines()
     assert [line.split() for line in lines[3:5]] == [
-        ["id3", "100.00%", "5", "2"],
-        ["rpart", "64.29%", "1", "0"],
+        ["id3", "100.00%", "5", "2", "1"],
+        ["rpart", "64.29%", "1", "0", "0"],
     ]
-    assert [line.split() for line in lines[-2:]] == [["no", "0", "5"], ["yes", "0", "9"]]
+    assert [line.split() for line in lines[-2:]] == [
+        ["no", "0", "5", "-", "0.00%"],
+        ["yes", "0", "9", "64.29%", "100.00%"],
+    ]
 
 
 @pytest.mark.parametrize(

@@ -151,7 +151,7 @@ def test_a_neighbouring_recipe_is_suggested():
 
 
 def test_with_no_recipe_the_named_ones_are_tried():
-    assert purity.audit(RIGHT, WEATHER).conforms_to == ("id3", "c45", "j48")
+    assert purity.audit(RIGHT, WEATHER).conforms_to == ("id3", "c45", "j48", "c45r8")
     nowhere = purity.audit("no", WEATHER)
     assert (nowhere.conforms, nowhere.conforms_to) == (False, ())
 

@@ -157,7 +157,6 @@ def test_c45s_printouts_have_the_sizes_that_they_state(name):
         ("{'a': {'p': 'N', 'p': 'Y'}}", "repeated"),
         ("{'a': __import__('os').getcwd()}", "plain values"),
         ('{"a = p": {"left": "N", "right": "Y"}}', "yes and no"),
-        ("J48 pruned tree\n---\n\na = p: N (1.0)\na != p: Y (1.0)\n", "-B"),
     ],
 )
 def test_what_cannot_be_read_says_where(text, says):

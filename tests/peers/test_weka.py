@@ -93,6 +93,13 @@ FLAGS = {
     "-M 30": {"min_leaf": 30},
     "-C 0.05": {"confidence": 0.05},
     "-C 0.5 -M 1": {"confidence": 0.5, "min_leaf": 1},
+    "-B": {"categorical": "one-level", "level_by_ratio": True},
+    "-B -U -M 1": {
+        "categorical": "one-level",
+        "level_by_ratio": True,
+        "prune": "none",
+        "min_leaf": 1,
+    },
 }
 
 

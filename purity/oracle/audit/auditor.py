@@ -9,15 +9,21 @@ from toolz import unique
 
 from purity.api.arguments import check_data, check_progress, decimals_given, learner_for, proportion
 from purity.api.engine import Engine, Progress, held_out_rows
-from purity.compiler import learner_of
+from purity.api.validating import validation_of
+from purity.compiler import learner_of, pruning_of
 from purity.io.datasets import read
-from purity.oracle.audit.budget import Budget
+from purity.oracle.audit.budget import Budget, Untried
 from purity.oracle.audit.claimed import is_fault
-from purity.oracle.audit.provenance import as_told, learner_to_judge_by, recorded_learner
+from purity.oracle.audit.provenance import (
+    as_told,
+    learner_to_judge_by,
+    recorded_learner,
+    with_alpha_of,
+)
 from purity.oracle.audit.question import Question
 from purity.oracle.audit.remedies import changed, remedies, roundings
 from purity.oracle.audit.report import SEVERITY, Finding, Report
-from purity.oracle.audit.results import Result, with_finding
+from purity.oracle.audit.results import Result, unless_untried, with_finding
 from purity.oracle.defaults import SEARCH, TOLERANCE
 from purity.oracle.readers.claims import Claims
 from purity.oracle.readers.estimators import sklearn_recipe
@@ -116,14 +122,19 @@ def report_on(
 ) -> Report:
     """`audit`, once its arguments are checked. A remedy must hold for the `others` too."""
     claims, validation = question.claims, question.validation
-    if claims.declined:
-        raise PurityError(f"{claims.declined}, so the tree cannot be audited")
+    for choice in (c for c in claims.untold if named is None or not getattr(named.base, c)):
+        raise PurityError(
+            f"the printout does not say which class has which {choice}; give --{choice} and --recipe"
+        )
     learner, conforms_to = learner_to_judge_by(claims, named), None
     if learner is None:
         regression = bool(question.how.regression or claims.regresses)
         learner, conforms_to = _survey(question, regression, search, watch.progress)
     elif validation is not None and not occasions(learner.prune):
         held_out_rows(claims.data.schema, learner, validation)
+    unknown_alpha = named is not None and validation_of(learner)
+    if unknown_alpha:
+        learner = with_alpha_of(claims, learner)
     preferred, own_order = learner, learner_of(claims.recipe).choice.first if claims.recipe else ()
     if own_order and set(own_order) <= {a.name for a in claims.data.schema.attributes}:
         preferred = evolve(learner, choice=evolve(learner.choice, first=own_order))
@@ -137,6 +148,8 @@ def report_on(
             f"this tree was pruned by a validation set {times} times, and not always by this one; "
             "give purity.audit a list of the sets, in order"
         )
+    if unknown_alpha and (fault := _first_fault(result)) and fault.aspect == "pruning":
+        result = unless_untried(result, Untried.OTHER_ALPHA)
     judged = result.trail.flat()
     findings = sorted(
         filter(None, judged), key=lambda finding: (-SEVERITY[finding.verdict], finding.node)
@@ -153,6 +166,7 @@ def report_on(
     unchecked = (
         *claims.unchecked,
         *["where rows of weight 0 go when they lack the tested value"] * _may_stray(claims),
+        *["the folds that chose α"] * bool(validation_of(learner)),
     )
     return Report(
         learner.base,
@@ -203,7 +217,11 @@ def audit(
     data = read(data) if isinstance(data, PathLike) else data
     check_data(data)
     learner = None if recipe is None else learner_for(recipe)
-    how = HowToRead(None if learner is None else learner.regression, decimals_given(rounded_to))
+    how = HowToRead(
+        None if learner is None else learner.regression,
+        decimals_given(rounded_to),
+        learner is not None and pruning_of(learner.base) is None,
+    )
     question = Question(
         reader_of(tree), data, how, validation, proportion(tolerance, "the tolerance"), engine
     )

@@ -17,6 +17,7 @@ class Untried(Enum):
     """Ways of breaking ties that were left out, and why."""
 
     PAST_THE_BOUND = "ties that were not tried might lead here; raise --search"
+    OTHER_ALPHA = "another α might lead here; give the one that was chosen, with --alpha"
     NOT_LISTED = "ties of a kind that no search covers might lead here; audit the unpruned tree too"
 
 

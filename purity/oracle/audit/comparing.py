@@ -8,13 +8,13 @@ from purity.oracle.audit.claimed import ClaimedNode, claimed_children, is_fault,
 from purity.oracle.audit.judge import Judge
 from purity.oracle.audit.matching import as_fork
 from purity.oracle.audit.report import Finding
-from purity.oracle.readers.claims import Claims
+from purity.oracle.readers.claims import Branch, Claims
 from purity.peers.rpart import CautiousSurrogates
 from purity.show.words import test_words
 from purity.spec.grow import branch_out
 from purity.spec.prune.raising import Raising
 from purity.spec.rows import Rows
-from purity.spec.tree import Fork, Node
+from purity.spec.tree import Fork, Multiway, Node
 from purity.spec.walks import children_of, unfold
 
 
@@ -44,6 +44,15 @@ def children_under(
     ]
 
 
+def _branch_for(empty: Branch, fork: Fork) -> int | None:
+    """The fork's branch for a level that no row here has."""
+    return (
+        next(filter(empty.holds, range(fork.branches)), None)
+        if isinstance(fork.test, Multiway)
+        else None
+    )
+
+
 def compared(
     judge: Judge, start: ClaimedNode, nodes: Sequence[Node], in_full: bool
 ) -> Iterator[Finding | None]:
@@ -54,11 +63,11 @@ def compared(
         at: tuple[ClaimedNode, int | None],
     ) -> tuple[Finding | None, list[tuple[ClaimedNode, int | None]]]:
         claimed, position = at
-        claim, node, own = (
+        claim, node = (
             judge.claims.nodes[claimed.position],
             None if position is None else nodes[position],
-            judge.figures.of(claimed),
         )
+        own = judge.figures.of(claimed, node.label if node else claimed.site.parent_label)
         if position is None or not isinstance(node, Fork):
             reason = "growth stops here, or pruning replaces the subtree"
             return claimed.finding(
@@ -83,7 +92,14 @@ def compared(
                 "pruning raises another branch to here",
             )
             return judged if is_fault(judged) else raised, []
-        pairs = [(child, None if v is None else children[position][v]) for child, v in below]
+        own_branches = (
+            _branch_for(b, node) if v is None else v
+            for b, (_, v) in zip(claim.tests, below, strict=True)
+        )
+        pairs = [
+            (child, None if v is None else children[position][v])
+            for (child, _), v in zip(below, own_branches, strict=True)
+        ]
         return worst(own, None if is_fault(judged) else judged), pairs
 
     return unfold(expand, (start, 0))

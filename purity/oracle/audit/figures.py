@@ -14,14 +14,15 @@ from purity.oracle.audit.report import Finding, Verdict
 from purity.oracle.audit.rows import counts
 from purity.oracle.readers.claims import Claim, Claims
 from purity.oracle.readers.printed import Stated
+from purity.peers.c45r8 import KeepingLabels
 from purity.show.words import label_words
-from purity.spec.grow import label_at
+from purity.spec.grow import label_at, tied_labels
 from purity.spec.impurity import squared_error, variance
 from purity.spec.numbers import Rational
 from purity.spec.prune.accounts import errors
 from purity.spec.rows import Rows
 from purity.spec.tally import Moments, Tally, weight_of
-from purity.spec.ties import all_best, exceeds
+from purity.spec.ties import exceeds
 from purity.spec.tree import Leaf
 from purity.spec.walks import Recursion, recurse
 
@@ -66,20 +67,24 @@ class Figures:
             tolerance,
         )
         self.root = root.tally
+        self.keeps_labels = any(isinstance(p, KeepingLabels) for p in self.problem.learner.prune)
         self._nodes: dict[int, ClaimedNode] = {}
         self.present = [k for k, weight in enumerate(root.tally) if weight]
         self._columns: dict[int, list[set[int]]] = {}  # by node: where each class's share may stand
 
-    def of(self, claimed: ClaimedNode) -> Finding | None:
+    def of(self, claimed: ClaimedNode, grown: Rational | None = None) -> Finding | None:
         """The gravest finding about what a node states of itself."""
         claim = self.claims.nodes[claimed.position]
         if fault := branch_fault(claim, self.problem):
             words = ", ".join(branch.words for branch in claim.tests[:6])
             return claimed.finding("wrong", "split", words, "one branch for each value", fault)
-        return worst(self.label(claimed), *self._figures(claimed, claim))
+        return worst(self.label(claimed, grown), *self._figures(claimed, claim))
 
-    def label(self, claimed: ClaimedNode) -> Finding | None:
-        """The label must be a majority class, or the mean. A node with no rows takes its parent's."""
+    def label(self, claimed: ClaimedNode, grown: Rational | None) -> Finding | None:
+        """The label must be a majority class, or the mean. A node with no rows takes its parent's.
+
+        Under Release 8 it may instead have kept the one that it was `grown` with, before any raising.
+        """
         claim = self.claims.nodes[claimed.position]
         is_empty = (
             not claimed.rows.count or weight_of(claimed.rows.tally) < claimed.rows.margins.weight
@@ -93,22 +98,29 @@ class Figures:
             )
         if isinstance(rows.tally, Moments):
             return self._mean(claimed, claim.label, rows.tally)
-        tally, chosen = rows.tally, int(claim.label.value)
-        if 2 * tally[chosen] > sum(tally) + rows.margins.weight:
+        learner, chosen = self.problem.learner, int(claim.label.value)
+        tally = learner.label.merits(rows.tally)
+        if not learner.costs and 2 * tally[chosen] > sum(tally) + rows.margins.weight:
             return None
-        best = all_best(rows.problem.classes, tally.__getitem__, rows.margins.weight)
+        if is_empty and self.keeps_labels and grown in (None, chosen):
+            return None
+        best = tied_labels(rows)
         other = next((label for label in best if label != chosen), None)
         if other is None or (claim.tests and chosen in best):
             return None
-        close = claimed.fractional and not exceeds(
-            max(tally), tally[chosen], self.tolerance * sum(tally)
+        close = (claimed.fractional or learner.costs) and not exceeds(
+            max(tally), tally[chosen], self.tolerance * sum(max(w, -w) for w in tally)
         )
         verdict: Verdict = "tie" if chosen in best else "rounding" if close else "wrong"
         reason = "a branch with no rows takes its parent's majority" * is_empty
         words = label_words(chosen, self.schema), label_words(other, self.schema)
-        return claimed.finding(
-            verdict, "label", *words, reason, ("weight", tally[chosen], tally[other])
-        )
+        measure, scores = "weight", [tally[chosen], tally[other]]
+        if learner.costs:
+            measure, scores = (
+                "risk",
+                [learner.costs.risk(Leaf(rows.tally, k)) for k in (chosen, other)],
+            )
+        return claimed.finding(verdict, "label", *words, reason, (measure, scores[0], scores[1]))
 
     def _mean(self, claimed: ClaimedNode, label: Stated, tally: Moments) -> Finding | None:
         if (miss := label.miss(tally.mean)) <= 0:
@@ -147,7 +159,7 @@ class Figures:
         if claim.shares and rows.count and not self._shares_fit(claimed, claim.shares):
             shares = (
                 [figure.value for figure in claim.shares],
-                [Fraction(w, weight_of(tally)) for w in tally],
+                self._probabilities(tally),
             )
             yield differing("probabilities", *(" ".join(map(rounded, each)) for each in shares))
         if (doubles := claim.doubles) and rows.count:
@@ -189,7 +201,9 @@ class Figures:
                 of_squares,
             )
         elif claim.errors and claim.label:
-            yield "errors", claim.errors, errors(Leaf(tally, claim.label.value)), of_weights
+            costs = self.problem.learner.costs if claim.errors_are_risk else None
+            name, risk = ("loss", costs.risk) if costs else ("errors", errors)
+            yield name, claim.errors, risk(Leaf(tally, claim.label.value)), of_weights
         for stated, true in zip(claim.tally, tally, strict=True) if claim.tally else ():
             yield (
                 "tally",
@@ -202,10 +216,13 @@ class Figures:
                 ),
             )
 
+    def _probabilities(self, tally: Tally) -> list[Fraction]:
+        return self.problem.learner.label.answer(Leaf(tally, 0))
+
     def _shares_fit(self, claimed: ClaimedNode, shares: Sequence[Stated]) -> bool:
         """Whether each class has a column that holds its share, and the other columns hold 0."""
-        tally = claimed.rows.tally
-        true = [Fraction(tally[k], weight_of(tally)) for k in self.present]
+        every = self._probabilities(claimed.rows.tally)
+        true = [every[k] for k in self.present]
         wanted = [*true, *[Fraction(0)] * (len(shares) - len(true))]
         fits = {p: {c for c, share in enumerate(shares) if share.miss(p) <= 0} for p in set(wanted)}
         if not _matched(columns := [fits[p] for p in wanted]):

@@ -147,7 +147,7 @@ class Latitude:
 
     def replacings(self, method: ByRule, rule: Rule, node: Node, below: Account) -> list[bool]:
         """Whether the rule replaces a subtree; then the opposite, if rounding could make it so."""
-        priced = isinstance(method, CostComplexity) and bool(method.alpha)
+        priced = isinstance(method, CostComplexity) and bool(method.alpha or self.learner.costs)
         is_whole = (
             not isinstance(below.cost, Exact)
             and below.cost.denominator == 1

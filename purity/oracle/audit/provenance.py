@@ -2,8 +2,10 @@
 
 from collections.abc import Collection
 
-from attrs import asdict
+from attrs import asdict, evolve
 
+from purity.api.fitting import fit
+from purity.api.validating import at_step, sequence_of
 from purity.compiler import learner_of, revised
 from purity.io.table import notify
 from purity.oracle.readers.claims import Claims
@@ -12,6 +14,7 @@ from purity.show.methods import nearest_recipe
 from purity.spec.errors import PurityError
 from purity.spec.history import Custom, Sampled
 from purity.spec.learner import Learner
+from purity.spec.numbers import quotient
 from purity.spec.parts.custom import Plugins
 
 
@@ -72,3 +75,13 @@ def as_told(named: Learner, claims: Claims, fixed: Collection[str] = ()) -> Lear
     ):
         notify(f"the printout states another {name} than the recipe, and is judged by the recipe's")
     return revised(named, **open_choices)
+
+
+def with_alpha_of(claims: Claims, learner: Learner) -> Learner:
+    """The learner at the α whose subtree is nearest the tree in size. Another program's folds are unknown."""
+    tree = fit(claims.data, learner_of(evolve(learner.base, prune="none"), learner.plugins))
+    path, leaves = sequence_of(tree, learner), sum(not node.tests for node in claims.nodes)
+    cps = [(step.alpha, quotient(step.alpha, path[0].cost or 1)) for step in path]
+    return at_step(
+        learner, cps, min(range(len(path)), key=lambda at: abs(path[at].leaves - leaves))
+    )

@@ -8,6 +8,7 @@ from typing import TypeAlias, cast
 from attrs import evolve, frozen
 
 from purity.api.engine import Engine, Progress, check_limits, held_out_rows, problem_of, root_rows
+from purity.compiler import for_table
 from purity.fast.plan import knows
 from purity.oracle.audit.budget import Budget
 from purity.oracle.audit.claimed import ClaimedNode
@@ -57,7 +58,8 @@ class Question:
         learner = counting_weightless(learner) if claims.weightless else learner
         if reading in self._roots:
             check_limits(evolve(self._roots[reading].problem, learner=learner))
-            return under(self._roots[reading], learner)
+            rows = self._roots[reading]
+            return under(rows, for_table(learner, rows.problem.schema.classes, rows.tally))
         rows = root_rows(evolve(problem_of(claims.data, learner), every_tie=True), self.engine)
         self._roots[reading] = (
             cast("Rows", WithWeightless(rows, claims.weightless)) if claims.weightless else rows
@@ -73,7 +75,8 @@ class Question:
         exact: bool = False,
     ) -> Result:
         """The result under a learner: with the tolerance, or `exact`."""
-        root, weights = self.root(learner), self.claims.data.weights
+        root = self.root(learner)
+        weights = root.problem.data.weights
         held_out = held_out_rows(
             root.problem.schema, learner, self.validation if occasions(learner.prune) else None
         )

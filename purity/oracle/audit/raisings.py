@@ -119,7 +119,7 @@ class Raisings:
         wanted: Mapping[int, ClaimedNode] | None,
     ) -> Recursion[Found]:
         if not isinstance(node, Fork):
-            return [Remains(self.earlier.as_leaf(site), (None,), self.raising.leaf(site))]
+            return [Remains(self.earlier.as_leaf(site), (None,), self.raising.leaf(site, node))]
         found: Found = []
         branches: list[list[Remains]] = []
         for v, below in enumerate(sites):
@@ -154,7 +154,7 @@ class Raisings:
 
         for way in self.earlier.outcomes(fork, total, site.rows, lenient=True):
             for subtree in (
-                [self.raising.leaf(site)] if way.replaced else every_way(run, self.budget)
+                [self.raising.leaf(site, fork)] if way.replaced else every_way(run, self.budget)
             ):
                 if isinstance(subtree, Untried):
                     yield subtree

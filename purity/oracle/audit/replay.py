@@ -13,7 +13,8 @@ from math import factorial
 from attrs import evolve
 from toolz import concat, unique
 
-from purity.api.fitting import finished, pruned_by
+from purity.api.growing import finished, pruned_by
+from purity.compiler import predictor
 from purity.oracle.audit.budget import Budget, Untried, sifted
 from purity.oracle.audit.claimed import ClaimedNode, claimed_children, is_fault
 from purity.oracle.audit.comparing import compared, first_fault
@@ -28,7 +29,6 @@ from purity.oracle.readers.claims import Claim
 from purity.spec.grow import branch_out, steps
 from purity.spec.numbers import Rational
 from purity.spec.parts.custom import CustomPruner
-from purity.spec.parts.labels import Majority
 from purity.spec.parts.missing import Fractional
 from purity.spec.parts.tests import Subsets
 from purity.spec.prune.accounts import ByRule, prune_by
@@ -44,7 +44,10 @@ _NEAREST = 4  # candidates to try for a wrong tree, to find the one that explain
 
 
 def _tied_labels(tree: Tree) -> int:
-    tallies = [node.tally for node in tree.nodes if any(node.tally) and tree.schema.classes]
+    label = predictor(tree).label
+    tallies = [
+        label.merits(node.tally) for node in tree.nodes if any(node.tally) and tree.schema.classes
+    ]
     return sum(tally.count(max(tally)) > 1 for tally in tallies)
 
 
@@ -115,7 +118,7 @@ class Replay:
         orders = islice(permutations(self.judge.schema.classes), factorial(_ORDERED_CLASSES))
         variants = [
             [
-                evolve(p, label=Majority(order)) if isinstance(p, ByValidation) else p
+                evolve(p, label=evolve(p.label, first=order)) if isinstance(p, ByValidation) else p
                 for p in pruners
             ]
             for order in (orders if validates else [()])
@@ -152,7 +155,11 @@ class Replay:
         if not isinstance(pruner, ByValidation):
             return pruned_by(pruner, tree, self.evidence)
         held_out = self.evidence.held_out[pruner.occasion]
-        counted = bool(tree.schema.classes) and all(row.weight.denominator == 1 for row in held_out)
+        counted = (
+            bool(tree.schema.classes)
+            and not self.learner.costs
+            and all(row.weight.denominator == 1 for row in held_out)
+        )
 
         def wins(as_leaf: Rational, as_fork: Rational) -> bool:
             losses = [as_fork] if counted else latitude.nudged(as_fork, as_leaf)

@@ -9,7 +9,7 @@ from toolz import unique
 from purity.oracle.audit.budget import Budget, Untried
 from purity.oracle.audit.rows import has_fractions, unplaced
 from purity.spec.data import Cell
-from purity.spec.grow import label_at
+from purity.spec.grow import label_at, tied_labels
 from purity.spec.numbers import Rational
 from purity.spec.parts.missing import Surrogates
 from purity.spec.rows import Rows, Site
@@ -77,7 +77,7 @@ def forks_for(
             and fork.fallback == "stay"
             and rows.problem.classes
         ):
-            best = all_best(rows.problem.classes, rows.tally.__getitem__, rows.margins.weight)
+            best = tied_labels(rows)
             if len(best) > 1 and "stay" in routes(fork, unplaced(rows, fork.test)):
                 yield from ((evolve(fork, label=other), near) for other in best if other != label)
 

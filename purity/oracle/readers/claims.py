@@ -84,6 +84,7 @@ class Claim:
     tests: tuple[Branch, ...] = ()
     weight: Stated | None = None
     errors: Stated | None = None  # in regression, the squared error about the mean
+    errors_are_risk: bool = False  # whether priors and losses weigh them
     rows: int | None = None
     tally: tuple[Rational, ...] | None = None
     shares: tuple[Stated, ...] = ()  # of the classes, in an order that is not given
@@ -116,7 +117,9 @@ class Claims:
     recorded: bool = False  # whether that recipe is the tree's own word
     told: Mapping[str, object] = Factory(dict)  # the choices that a printout states
     regression: bool | None = None  # what a format with no recipe shows
-    declined: str = ""  # why it can be read, but not audited
+    untold: tuple[
+        str, ...
+    ] = ()  # the choices that it was grown with, but whose values the user must give
     history: History = ()
     totals: Mapping[str, tuple[int, int]] = Factory(dict)  # each as it is stated, and as it is
     weightless: tuple[int, ...] = ()  # rows of weight 0 that the program counts

@@ -31,7 +31,7 @@ from purity.oracle.readers.printouts import (
     test_in,
     with_numbers_as_taken,
 )
-from purity.oracle.readers.rpart_call import call_in, choices_of, columns_in
+from purity.oracle.readers.rpart_call import BY_CLASS, call_in, choices_of, columns_in
 from purity.oracle.readers.views import as_numbers, is_logical, only, with_every_level, without_rows
 from purity.oracle.readers.vocabulary import Vocabulary
 from purity.peers.rpart import RPART, blank_rows
@@ -146,6 +146,7 @@ def _nodes(rows: Sequence[_Row], vocabulary: Vocabulary, digits: int) -> list[Cl
         return Claim(
             _in_a_column(row.label, digits) if isinstance(row.label, str) else row.label,
             errors=_in_a_column(row.risk, digits),
+            errors_are_risk=True,
             rows=int(row.count),
             shares=tuple(_share(share, len(row.shares), digits) for share in row.shares),
         )
@@ -254,6 +255,9 @@ def from_rpart(text: str, data: Dataset) -> Claims | None:
         evolve(RPART, regression=regression, **cast("Any", told)),
         recorded=bool(call),
         told=told,
+        untold=tuple(
+            choice for name, choice in BY_CLASS.items() if name in call and choice not in told
+        ),
         totals={
             "n": (int(counts[1]), len(data) - len(deleted)),
             "rows deleted": (stated, len(deleted)),

@@ -22,6 +22,8 @@ _AMOUNTS = {
     "maxdepth": "max_depth",
     "maxsurrogate": "max_surrogates",
 }
+# These list the classes in the order of R's factor, which the printout does not give.
+BY_CLASS = {"prior": "priors", "loss": "loss"}
 _LISTS = {"control": "rpart.control(", "parms": "list("}
 # These leave the tree as it is, or are checked against the data.
 _HARMLESS = ("data", "weights", "na.action", "xval", "maxcompete", "model", "x", "y")
@@ -78,7 +80,9 @@ def choices_of(call: Mapping[str, str]) -> dict[str, object]:
             told |= {"prune": "none"} if name == "cp" and number < 0 else {_AMOUNTS[name]: number}
         elif (known := _VALUES.get(name, {}).get(value.strip("\"'"))) is not None:
             told |= known
-        elif name not in ("formula", *_HARMLESS):
+        elif name == "prior" and re.fullmatch(r"c\(([\d./]+)(, ?\1)+\)", value):
+            told["priors"] = "equal"
+        elif name not in ("formula", *_HARMLESS, *BY_CLASS):
             raise PurityError(
                 f"no recipe has rpart's {listed([f'{name} = {value}'])}, so the tree cannot be audited"
             )

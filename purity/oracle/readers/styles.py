@@ -1,10 +1,10 @@
 """Trees as text: which program printed one, and so what its numbers mean."""
 
 import re
-from fractions import Fraction
 
 from attrs import evolve
 
+from purity.oracle.readers.c45 import C45_STYLE, from_c45
 from purity.oracle.readers.claims import Claims
 from purity.oracle.readers.indented import Style, indented
 from purity.oracle.readers.printed import DOUBLES, SUMS, Format, places_shown
@@ -14,12 +14,6 @@ from purity.oracle.readers.vocabulary import Vocabulary
 from purity.oracle.readers.weka import J48_STYLE, from_weka
 from purity.spec.data import Dataset
 
-_SINGLES = Fraction(1, 2**18)  # the noise of sums in float32
-_C45 = Style(
-    Format(digits=6, noise=_SINGLES / 32),
-    weights=Format(places=1, noise=_SINGLES),
-    always_weighs=True,
-)
 _WEKA = Style(
     Format(places=2, noise=DOUBLES), weights=Format(places=2, noise=SUMS), always_weighs=True
 )
@@ -27,12 +21,7 @@ _OWN = Style(means=Format(digits=10), weights=Format(digits=4))
 
 # The heading, the style below it, and what is then not checked. The first that is found counts.
 _HEADINGS = {
-    "Simplified Decision Tree:": (
-        evolve(_C45, checks=("weight",)),
-        ("the estimates of errors", "the unpruned tree above"),
-    ),
-    "Decision Tree:": (_C45, ()),
-    "Decision tree:": (evolve(_C45, cuts=evolve(_C45.cuts, digits=7)), ()),  # C5.0
+    "Decision tree:": (evolve(C45_STYLE, cuts=evolve(C45_STYLE.cuts, digits=7)), ()),  # C5.0
     r"REPTree *\n+=+": (evolve(_WEKA, checks=()), ("the leaves' weights",)),
     r"RandomTree *\n+=+": (evolve(_WEKA, checks=("weight",)), ("the leaves' errors",)),
 }
@@ -59,11 +48,11 @@ def _style(text: str) -> tuple[int, Style | None, tuple[str, ...], bool | None]:
 
 
 def from_printout(
-    text: str, data: Dataset, regression: bool | None, rounded_to: int | None
+    text: str, data: Dataset, regression: bool | None, rounded_to: int | None, unpruned: bool
 ) -> tuple[Claims, bool]:
     """The claims of a tree as text, and whether its format has digits of its own."""
     text = tidied(text, [attribute.name for attribute in data.schema.attributes])
-    if found := from_weka(text, data) or from_rpart(text, data):
+    if found := from_weka(text, data) or from_c45(text, data, unpruned) or from_rpart(text, data):
         return found, True
     start, known, unchecked, regresses = _style(text)
     # With no heading, the second figure of a leaf may be its errors, or C4.5's estimate of them.

@@ -46,6 +46,9 @@ class HowToRead:
 
     regression: bool | None = None
     rounded_to: int | None = None  # the decimals of a nested tree's numbers
+    unpruned: bool = (
+        False  # which to take, of a printout that has the tree before pruning and after
+    )
 
 
 def from_nested(
@@ -169,7 +172,9 @@ def from_text(text: str, name: str, data: Dataset, how: HowToRead) -> Claims:
     """The claims of a file in any of the formats."""
     try:
         if not is_literal(text):
-            found, has_digits = from_printout(text, data, how.regression, how.rounded_to)
+            found, has_digits = from_printout(
+                text, data, how.regression, how.rounded_to, how.unpruned
+            )
             return _known_format(found, how, has_digits)
     except PurityError as error:
         raise PurityError(f"{name}: {error}") from None

@@ -7,7 +7,7 @@ from typing import Any, cast
 from attrs import evolve
 
 from purity.io.table import listed
-from purity.oracle.readers.claims import Among, Claims
+from purity.oracle.readers.claims import Among, Claim, Claims
 from purity.oracle.readers.indented import Style, indented
 from purity.oracle.readers.printed import DOUBLES, SUMS, Format, number_of
 from purity.oracle.readers.printouts import (
@@ -37,7 +37,7 @@ _KNOWN: dict[str, tuple[str | None, object]] = {
     "-S": ("subtree_raising", False),
     "-C": ("confidence", None),
     "-M": ("min_leaf", None),
-    "-B": ("binary", True),
+    "-B": ("level_by_ratio", True),
     "-A": (None, True),
     "-L": (None, True),
     "-Q": (None, None),
@@ -90,14 +90,20 @@ def from_weka(text: str, data: Dataset) -> Claims | None:
     )
     told = _options(above, program) | ({"prune": "none"} if heading[1] == "unpruned" else {})
     style = J48_STYLE if heading[1] else Style()
-    nodes, seen = with_numbers_as_taken(
-        lambda data: indented(
-            text, heading.end(), Vocabulary(data.schema, False, style.cuts), style
-        ),
-        _seen(above, data, program),
-    )
+
+    def read(style: Style) -> tuple[list[Claim], Dataset]:
+        return with_numbers_as_taken(
+            lambda data: indented(
+                text, heading.end(), Vocabulary(data.schema, False, style.cuts), style
+            ),
+            _seen(above, data, program),
+        )
+
+    nodes, seen = read(style)
     negated = (c for _, c in Claims(nodes, seen).conditions() if isinstance(c, Among) and c.negated)
-    is_binary = told.pop("binary", False) or any(negated)
+    if heading[1] and ("level_by_ratio" in told or any(negated)):  # -B also prints its cuts in full
+        told |= {"categorical": "one-level", "level_by_ratio": True}
+        nodes, seen = read(evolve(style, cuts=Format(noise=DOUBLES)))
     sizes = {
         "Number of Leaves": sum(not node.tests for node in nodes),
         "Size of the tree": len(nodes),
@@ -108,7 +114,6 @@ def from_weka(text: str, data: Dataset) -> Claims | None:
         evolve(J48, **cast("Any", told)) if heading[1] else evolve(ID3, stop_at_zero_gain=True),
         recorded=bool(told),
         told=told,
-        declined="no recipe has J48's option '-B'" if is_binary else "",
         totals={
             name.lower(): (int(stated), sizes[name]) for name, stated in _TOTALS.findall(below)
         },

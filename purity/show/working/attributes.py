@@ -90,8 +90,9 @@ def _custom_lines(candidate: Candidate, rows: Rows) -> Iterator[str]:
 
 def _score_lines(competitor: Competitor, contest: Contest) -> Iterator[str]:
     rows, split, learner = contest.rows, competitor.candidate.split, contest.rows.problem.learner
-    charge, cuts = learner.choice.charge, contest.candidates[competitor.attribute].number
+    charge = learner.choice.charge
     if isinstance(charge, CutPenalty) and charge.applies(competitor.attribute, rows):
+        cuts = charge.cuts(contest.candidates[competitor.attribute], rows)
         penalty = f"log2({cuts})/{decimal(weight_of(rows.tally))}"
         yield f"less the price of {counted(cuts, 'cut')}, {penalty}, it is {decimal(competitor.gain)}"
     if learner.choice.score is by_gain_ratio:

@@ -19,7 +19,7 @@ from purity.show.words import (
 from purity.show.working.attributes import rho, working
 from purity.show.working.figures import bars, decimal, figure, impurity_terms, result, symbol
 from purity.spec.choose import Contest, TooManyTies
-from purity.spec.grow import Step
+from purity.spec.grow import Step, tied_labels
 from purity.spec.parts.choosing import Competitor, by_gain_ratio
 from purity.spec.rows import Rows
 from purity.spec.splits import Split
@@ -115,7 +115,7 @@ def _label(step: Step) -> str:
         return f"{label}, as its parent does"
     if isinstance(rows.tally, Moments):
         return f"the mean, {label}"
-    tied = all_best(rows.problem.classes, rows.tally.__getitem__, rows.margins.weight)
+    tied = tied_labels(rows)
     return f"{label}, the first of {len(tied)} tied classes" if len(tied) > 1 else label
 
 

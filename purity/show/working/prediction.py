@@ -7,8 +7,9 @@ from purity.io.numbers import text_of, written
 from purity.show.document import Block, Working
 from purity.show.words import branch_words, label_words
 from purity.show.working.figures import contents, decimal, figure, result
+from purity.spec.costs import LeastRisk
 from purity.spec.data import Attribute, Cell
-from purity.spec.predict import Visit, answer, mixture, onward, visits
+from purity.spec.predict import Visit, onward, visits
 from purity.spec.surrogates import route
 from purity.spec.tree import Fork, Tree, branch_of
 
@@ -55,7 +56,8 @@ def _at_fork(tree: Tree, fork: Fork, visit: Visit, cells: Sequence[Cell]) -> str
 
 def prediction_working(tree: Tree, cells: Sequence[Cell]) -> Iterator[Block]:
     """The row's way through the tree, and the mixing of the answers where it ends."""
-    path, mixed = list(visits(tree, cells)), mixture(tree, cells)
+    model = predictor(tree)
+    path, mixed = list(visits(tree, cells, model.label)), model.mixture(cells)
     for visit in path:
         node = tree.nodes[visit.position]
         if isinstance(node, Fork):
@@ -63,12 +65,20 @@ def prediction_working(tree: Tree, cells: Sequence[Cell]) -> Iterator[Block]:
         if visit.ends:
             part = "the row" if visit.reach == 1 else f"{figure(visit.reach)} of the row"
             yield f"Node {visit.position}: {part} ends here, with {contents(node.tally, tree.schema)}."
-    ends = [(visit.reach, answer(tree.nodes[visit.position].tally)) for visit in path if visit.ends]
+    ends = [(visit.reach, model.answer(visit.position)) for visit in path if visit.ends]
     names = [f"P({text_of(label)})" for label in tree.schema.classes] or ["mean"]
     lines = []
     for k, name in enumerate(names):
         terms = " + ".join(f"{figure(reach)}·{figure(answers[k])}" for reach, answers in ends)
         value = result(mixed[k]) if tree.schema.classes else decimal(mixed[k])
         lines.append(f"{name} = {terms} = {value}" if len(ends) > 1 else f"{name} = {value}")
+    if isinstance(label := model.label, LeastRisk):
+        yield "A node's probabilities are its weights, each times its class's prior over its share of the table."
+        for j, name in enumerate(map(text_of, tree.schema.classes if label.costs.losses else ())):
+            parts = [(p, label.costs.loss(k, j)) for k, p in enumerate(mixed) if k != j]
+            terms = " + ".join(f"{figure(p)}·{figure(loss)}" for p, loss in parts)
+            lines.append(
+                f"expected loss of {name} = {terms} = {result(sum(p * loss for p, loss in parts))}"
+            )
     yield Working("The answer", tuple(lines))
-    yield f"The tree predicts {label_words(predictor(tree)(mixed), tree.schema)}."
+    yield f"The tree predicts {label_words(model.verdict(mixed), tree.schema)}."

@@ -84,10 +84,17 @@ class MeanGain:
         gains = [competitor.gain for competitor in competitors]
         return quotient(reduce(add, gains), len(gains)) if gains else None
 
+    def admits(self, competitor: Competitor) -> bool:
+        """Whether a competitor may win if its gain is enough."""
+        return True
+
     def passes(
         self, competitor: Competitor, bar: Real | None, rows: Rows, allowance: Rational = 0
     ) -> bool:
         """gain ≥ the bar. No tolerance widens this."""
-        return bar is not None and not exceeds(
-            bar, competitor.gain, rows.margins.rounding + allowance
+        margin = rows.margins.rounding + allowance
+        return (
+            bar is not None
+            and not exceeds(bar, competitor.gain, margin)
+            and self.admits(competitor)
         )

@@ -38,6 +38,10 @@ class Routing:
         """The shares of a row that takes every branch, and whether they were rounded."""
         return shares(known), False
 
+    def in_cross_validation(self, fork: Fork, chosen: Split, margin: Rational) -> Fork:
+        """The fork as it routes the held-out rows that choose α."""
+        return fork
+
     def grown(self, fork: Fork, children: Sequence[Rows]) -> Fork:
         """The fork as it will predict, once its own rows have been sent on."""
         return fork

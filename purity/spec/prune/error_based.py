@@ -27,6 +27,30 @@ def _ln(level: float) -> Decimal:
     return decimals(DIGITS).ln(Decimal(level))
 
 
+def flawless_limit(n: Rational, level: float) -> Fraction:
+    """n · (1 − CF^(1/n)): the upper limit of the errors in weight n, if none was seen.
+
+    >>> round(float(flawless_limit(6, 0.25)) / 6, 3)
+    0.206
+    """
+    with localcontext(decimals(DIGITS)):
+        size = to_decimal(n, DIGITS)
+        return Fraction(size * (1 - round((_ln(level) / size).exp(), DIGITS - 2)))
+
+
+def normal_limit(n: Rational, e: Rational, deviate: Fraction) -> Fraction:
+    """n · (h + z²/2 + z · √(h (1 − h/n) + z²/4)) / (n + z²), with h = e + ½: the same, if e were.
+
+    >>> round(float(normal_limit(16, 1, Fraction("0.6925"))) / 16, 3)
+    0.157
+    """
+    with localcontext(decimals(DIGITS)):
+        size, h = to_decimal(n, DIGITS), to_decimal(e + Fraction(1, 2), DIGITS)
+        z = to_decimal(deviate, 2 * DIGITS)
+        spread = z * (h * (1 - h / size) + z * z / 4).sqrt()
+        return Fraction(size * (h + z * z / 2 + spread) / (size + z * z))
+
+
 @lru_cache(maxsize=4096)
 def added_errors(n: Rational, e: Rational, level: float) -> Rational:
     """X(n, e): what to add to e errors in weight n to reach their upper confidence limit.
@@ -36,16 +60,12 @@ def added_errors(n: Rational, e: Rational, level: float) -> Rational:
     """
     if n == 0:
         return 0
-    with localcontext(decimals(DIGITS)):
-        size = to_decimal(n, DIGITS)
-        if e < 1:
-            flawless = Fraction(size * (1 - round((_ln(level) / size).exp(), DIGITS - 2)))
-            return flawless + e * (added_errors(n, 1, level) - flawless) if e else flawless
-        if e + Fraction(1, 2) >= n:
-            return max(n - e, 0)
-        z, h = Decimal(-NormalDist().inv_cdf(level)), to_decimal(e + Fraction(1, 2), DIGITS)
-        spread = z * (h * (1 - h / size) + z * z / 4).sqrt()
-        return Fraction(size * (h + z * z / 2 + spread) / (size + z * z)) - e
+    if e < 1:
+        none = flawless_limit(n, level)
+        return none + e * (added_errors(n, 1, level) - none) if e else none
+    if e + Fraction(1, 2) >= n:
+        return max(n - e, 0)
+    return normal_limit(n, e, Fraction(-NormalDist().inv_cdf(level))) - e
 
 
 @frozen

@@ -110,7 +110,7 @@ class Raising(Pruner):
 
     def _prune(self, subtree: Subtree, site: Site, pick: Pick) -> Recursion[Done]:
         if isinstance(subtree.node, Leaf) or not site.rows.count:
-            return Done(self.leaf(site), site.rows.rounded)
+            return Done(self.leaf(site, subtree.node), site.rows.rounded)
         sites = _sites_below(subtree.node, site)
         below: list[Done] = []
         for child, its_site in zip(subtree.children, sites, strict=True):
@@ -126,7 +126,7 @@ class Raising(Pruner):
     ) -> Recursion[Done]:
         """What becomes of a fork whose branches, of these weights, are pruned already."""
         leaf, kept = (
-            self.leaf(site),
+            self.leaf(site, fork.node),
             sum(child.estimate for child in fork.children if child.estimate),
         )
         tied = (fork.children[v] for v in largest_branches(weights, site.rows.margins.weight))
@@ -155,9 +155,13 @@ class Raising(Pruner):
         raised = self._estimate(largest, site) if largest.children else leaf
         return Weighing(origin, leaf, kept, raised, self.action(leaf, kept, raised), largest)
 
-    def leaf(self, site: Site) -> Subtree:
-        """The rows as one leaf."""
-        leaf = Leaf(site.rows.tally, label_at(site))
+    def label(self, site: Site, was: Node) -> Rational:
+        """The label of a node that these rows now reach."""
+        return label_at(site)
+
+    def leaf(self, site: Site, was: Node) -> Subtree:
+        """The rows as one leaf, in a node's place."""
+        leaf = Leaf(site.rows.tally, self.label(site, was))
         return Subtree(leaf, (), self.method.estimate(leaf) if site.rows.count else 0)
 
     def _estimate(self, subtree: Subtree, site: Site) -> Rational:
@@ -166,7 +170,7 @@ class Raising(Pruner):
         def expand(at: tuple[Subtree, Site]) -> tuple[Rational, list[tuple[Subtree, Site]]]:
             part, here = at
             if isinstance(part.node, Leaf):
-                return self.leaf(here).estimate, []
+                return self.leaf(here, part.node).estimate, []
             below = zip(part.children, _sites_below(part.node, here), strict=True)
             return 0, [(child, reached) for child, reached in below if reached.rows.count]
 

@@ -13,7 +13,7 @@ from toolz import groupby
 
 from purity.spec.numbers import Rational, Real
 from purity.spec.parts.labels import Majority
-from purity.spec.predict import Visit, answer, blend, verdict, visits
+from purity.spec.predict import Predictor, Visit, blend, visits
 from purity.spec.prune.pruner import Evidence, Pruner
 from purity.spec.rows import Example
 from purity.spec.tally import Tally, minus, plus
@@ -46,8 +46,8 @@ class _Cases:
     """The held-out rows, and where each goes. Rows that fare alike are one case."""
 
     def __init__(self, tree: Tree, held_out: Sequence[Example], label: Majority) -> None:
-        self.tree, self.preference = tree, label.preference(tree.schema)
-        alike = groupby(lambda row: (tuple(visits(tree, row.cells)), row.target), held_out)
+        self.predictor = Predictor(tree, label)
+        alike = groupby(lambda row: (tuple(visits(tree, row.cells, label)), row.target), held_out)
         self.cases = [
             (target, sum(row.weight for row in rows)) for (_, target), rows in alike.items()
         ]
@@ -59,7 +59,7 @@ class _Cases:
     def own(self, position: int, only_ending: bool = False) -> Contributions:
         """What the node contributes as a leaf, or for just the cases that stop at it."""
         visitors = self.visitors[position]
-        distribution = answer(self.tree.nodes[position].tally) if visitors else []
+        distribution = self.predictor.answer(position) if visitors else []
         return {
             c: blend([(v.reach, distribution)])
             for c, v in visitors.items()
@@ -67,13 +67,9 @@ class _Cases:
         }
 
     def loss(self, mixtures: Contributions) -> Rational:
-        """The weight that these mixtures get wrong or, in regression, their squared error."""
-
-        def of(mixed: Tally, target: Rational, weight: Rational) -> Rational:
-            miss = verdict(self.tree, mixed, self.preference) - target
-            return weight * (int(miss != 0) if self.tree.schema.classes else miss * miss)
-
-        return sum(of(mixed, *self.cases[case]) for case, mixed in mixtures.items())
+        """What the verdicts on these mixtures cost: with no losses, the weight that they get wrong."""
+        cases = ((mixed, *self.cases[case]) for case, mixed in mixtures.items())
+        return sum(weight * self.predictor.loss(mixed, target) for mixed, target, weight in cases)
 
 
 class _Ledger:

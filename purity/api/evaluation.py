@@ -1,0 +1,234 @@
+"""The results of testing a recipe, and whether two such results differ by more than chance."""
+
+import math
+import statistics
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import accumulate, combinations
+from operator import mul, sub
+from typing import Literal
+
+from attrs import field, frozen
+from toolz import concat, unique
+
+from purity.fast.estimate import to_float
+from purity.io.numbers import rounded, text_of
+from purity.show.document import Grid, Section, as_json, grid_lines
+from purity.show.methods import history_words, recipe_words
+from purity.show.page import as_fragment
+from purity.show.words import visible
+from purity.spec.data import Label
+from purity.spec.errors import PurityError, expect
+from purity.spec.history import History
+from purity.spec.numbers import Rational
+from purity.spec.recipe import Recipe
+from purity.spec.records import shown, shown_in_notebook
+from purity.spec.tally import pool
+
+
+@frozen
+class Evaluation:
+    """Results pooled over all the folds. `confusion[true][predicted]` is a weight, by `classes`."""
+
+    recipe: Recipe = field(repr=recipe_words)
+    weight: Rational  # of all the rows tested, in every repeat
+    error: Fraction  # the share of that weight misclassified, or the mean squared error
+    classes: tuple[Label, ...]
+    confusion: tuple[tuple[Rational, ...], ...]
+    leaves: tuple[int, ...]  # of each fold's tree
+    depths: tuple[int, ...]
+    history: History = field(default=(), repr=False)  # names a learner with parts of its own
+    errors: tuple[Fraction, ...] = field(default=(), repr=False)  # of each fold, a repeat at a time
+    losses: tuple[Fraction, ...] = field(
+        default=(), repr=False
+    )  # the same, if the recipe has a loss
+    mean_loss: Fraction | None = field(default=None, repr=False)
+    repeats: int = field(default=1, repr=False)
+    _folds: str = field(default="", repr=False)  # a digest of the rows that each fold tested
+
+    @property
+    def name(self) -> str:
+        """The recipe or the learner, in words."""
+        return history_words(self.recipe, self.history)
+
+    def _rows(self, measure: str) -> tuple[tuple[Rational, ...], ...]:
+        if not self.classes:
+            raise PurityError(f"a regression tree has no {measure}; see error")
+        return self.confusion
+
+    def _shares_right(self, totals: Sequence[Rational]) -> dict[Label, Fraction | None]:
+        return {
+            label: Fraction(self.confusion[k][k], totals[k]) if totals[k] else None
+            for k, label in enumerate(self.classes)
+        }
+
+    @property
+    def accuracy(self) -> Fraction:
+        """The share of the weight that was classified correctly."""
+        self._rows("accuracy")
+        return 1 - self.error
+
+    @property
+    def precision(self) -> dict[Label, Fraction | None]:
+        """Of the weight predicted as each class, the share that is of it. None if there is none."""
+        return self._shares_right(pool(self._rows("precision")))
+
+    @property
+    def recall(self) -> dict[Label, Fraction | None]:
+        """Of each class's weight, the share that was predicted as it. None if there is none."""
+        return self._shares_right([*map(sum, self._rows("recall"))])
+
+    @property
+    def kappa(self) -> Fraction | None:
+        """Cohen's (accuracy − p) / (1 − p), where p is the accuracy by chance. None if p is 1."""
+        rows = self._rows("kappa")
+        chance = Fraction(sum(map(mul, map(sum, rows), pool(rows))), self.weight**2)
+        return None if chance == 1 else (self.accuracy - chance) / (1 - chance)
+
+    def to_json(self) -> str:
+        """The results as JSON."""
+        return as_json(self.document())
+
+    def document(self) -> dict[str, object]:
+        """What `to_json` writes."""
+        names = ["error", "errors", "weight", "repeats", "leaves", "depths"]
+        names += ["accuracy", "kappa", "classes", "confusion"] * bool(self.classes)
+        names += ["mean_loss", "losses"] * bool(self.losses)
+        by_class = {
+            n: [*getattr(self, n).values()] for n in ("precision", "recall") if self.classes
+        }
+        return {"recipe": self.name, **{name: getattr(self, name) for name in names}, **by_class}
+
+    def __str__(self) -> str:
+        return shown(self)
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        return shown_in_notebook(self)
+
+
+@frozen
+class Comparison:
+    """The corrected resampled t-test (Nadeau and Bengio, 2003), of the first result against the second."""
+
+    measure: Literal["error", "loss"]
+    difference: Fraction  # the mean over the folds; below 0, the first does better
+    t: float
+    degrees: int  # of freedom
+    p: float  # two-sided
+
+
+def two_sided(t: float, degrees: int) -> float:
+    """P(|T| ≥ |t|) for Student's T. With whole degrees it is a finite sum (Abramowitz and Stegun, 26.7).
+
+    >>> round(two_sided(2.262, 9), 3), round(two_sided(2.228, 10), 3)
+    (0.05, 0.05)
+    """
+    angle, odd = math.atan(abs(t) / math.sqrt(degrees)), degrees % 2
+    cosine = math.cos(angle)
+    factors = (cosine * cosine * (j - 1) / j for j in range(2 + odd, degrees - 1, 2))
+    series = math.sin(angle) * math.fsum(accumulate(factors, mul, initial=cosine if odd else 1.0))
+    return max(0.0, 1 - ((angle + series * (degrees > 1)) * 2 / math.pi if odd else series))
+
+
+def compare(first: Evaluation, second: Evaluation) -> Comparison:
+    """t = mean d / √((1/n + 1/(k − 1)) · var d), for the n differences d of k-fold cross-validation.
+
+    The folds share training rows, which the term 1/(k − 1) allows for. The differences are of the
+    mean loss if both have the same loss, and else of the error.
+    """
+    for result in (first, second):
+        expect(result, Evaluation, "an Evaluation, from purity.evaluate")
+    if (
+        first._folds != second._folds
+        or len(first.errors) < 2
+        or bool(first.classes) != bool(second.classes)
+    ):
+        raise PurityError(
+            "only cross-validations of the same table, folds, repeats and seed can be compared"
+        )
+    by_loss = bool(first.losses) and first.recipe.loss == second.recipe.loss
+    d = [*map(sub, *(e.losses if by_loss else e.errors for e in (first, second)))]
+    n, mean = len(d), statistics.mean(d)
+    variance = (Fraction(1, n) + Fraction(1, n // first.repeats - 1)) * statistics.variance(d)
+    size = math.sqrt(to_float(mean * mean, variance)) if variance else math.inf if mean else 0.0
+    return Comparison(
+        "loss" if by_loss else "error",
+        mean,
+        -size if mean < 0 else size,
+        n - 1,
+        two_sided(size, n - 1),
+    )
+
+
+def sections_of(results: Sequence[Evaluation]) -> Iterator[Section]:
+    """A line for each recipe; the test of each pair; and each one's confusion matrix."""
+
+    def percent(share: Fraction | None) -> str:
+        return "-" if share is None else f"{float(share):.2%}"
+
+    def line(found: Evaluation) -> dict[str, str]:
+        means = [
+            rounded(Fraction(sum(sizes), len(sizes)), 3) for sizes in (found.leaves, found.depths)
+        ]
+        score = (
+            {"accuracy": percent(found.accuracy)}
+            if found.classes
+            else {"mean squared error": rounded(found.error)}
+        )
+        more = {"kappa": found.kappa if found.classes else None, "mean loss": found.mean_loss}
+        figures = {name: rounded(value, 4) for name, value in more.items() if value is not None}
+        return {"recipe": found.name, **score, "leaves": means[0], "depth": means[1], **figures}
+
+    lines = [*map(line, results)]
+    header = tuple(unique(concat(lines)))
+    yield Section(
+        "", (Grid((header, *(tuple(cells.get(name, "-") for name in header) for cells in lines))),)
+    )
+    tests = [
+        (a.name, b.name, f"{c.measure} {rounded(c.difference, 4)}", f"{c.t:.3f}", f"{c.p:.4f}")
+        for a, b, c in comparisons(results)
+    ]
+    if tests:
+        yield Section(
+            "Corrected resampled t-test",
+            (Grid((("first", "second", "difference", "t", "p"), *tests)),),
+        )
+    for found in (found for found in results if found.classes):
+        names = [text_of(label) for label in found.classes]
+        each = zip(
+            names, found.confusion, found.precision.values(), found.recall.values(), strict=True
+        )
+        rows = ((name, *map(rounded, row), *map(percent, shares)) for name, row, *shares in each)
+        grid = Grid((("", *names, "precision", "recall"), *rows))
+        yield Section(f"{found.name}: true classes down, predicted across", (grid,))
+
+
+def comparisons(results: Sequence[Evaluation]) -> list[tuple[Evaluation, Evaluation, Comparison]]:
+    """The test of each pair, if there were folds."""
+    return [(a, b, compare(a, b)) for a, b in combinations(results, 2) if len(a.errors) > 1]
+
+
+@shown.register
+def _alone(result: Evaluation) -> str:
+    return side_by_side([result])
+
+
+@shown_in_notebook.register
+def _in_notebook(result: Evaluation) -> dict[str, str]:
+    return {
+        "text/plain": str(result),
+        "text/html": as_fragment("Evaluation", [*sections_of([result])]),
+    }
+
+
+def side_by_side(results: Sequence[Evaluation]) -> str:
+    """`sections_of`, as text."""
+    return "\n\n".join(
+        "\n".join(
+            [
+                *filter(None, [visible(s.title)]),
+                *concat(grid_lines(b.rows) for b in s.blocks if isinstance(b, Grid)),
+            ]
+        )
+        for s in sections_of(results)
+    )

@@ -1,0 +1,203 @@
+"""The weakest-link sequence under cross-validation, and the α that it recommends."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor
+from fractions import Fraction
+from functools import partial
+from itertools import accumulate, pairwise
+from typing import SupportsIndex, TypeAlias, get_args
+
+from attrs import evolve
+
+from purity.api.arguments import learner_for, whole
+from purity.api.engine import Progress, counted_rows, problem_of, root_rows, rows_under
+from purity.api.folds import numbered_folds, stratified, summable
+from purity.api.growing import finished
+from purity.api.workers import mapped
+from purity.compiler import cost_complexity_of, costs_in, learner_of, pruning_of, revised
+from purity.fast.links import complexities, merged_links
+from purity.io.numbers import shortest_between
+from purity.peers.rpart import ComplexityParameter
+from purity.spec.data import Dataset
+from purity.spec.errors import PurityError
+from purity.spec.grow import Step, steps
+from purity.spec.history import AlphaRule, Validated
+from purity.spec.learner import Learner, Reading
+from purity.spec.numbers import Rational, Real, decimals, quotient, to_decimal
+from purity.spec.parts.choosing import Competitor
+from purity.spec.plain import examples_of
+from purity.spec.predict import Predictor
+from purity.spec.problem import Problem
+from purity.spec.prune.accounts import errors
+from purity.spec.prune.choosing_alpha import ValidatedStep, chosen_step, held_out_losses
+from purity.spec.prune.cost_complexity import CostComplexity, PathStep, Risk
+from purity.spec.prune.validation import occasions
+from purity.spec.recipe import CART, Recipe
+from purity.spec.tally import Tally, pool
+from purity.spec.tree import Fork, Tree
+
+Sums: TypeAlias = tuple[Rational, Rational]  # Σ w e and Σ w e², of the held-out rows' losses e
+
+
+def _fold(
+    problem: Problem,
+    risk: Risk,
+    squares: Sequence[Real | None],
+    rows: Sequence[int],
+    held: Sequence[int],
+) -> list[Sums]:
+    """What one fold adds at each step. A fork stays while the square of its complexity is above the step's."""
+    # Class weights, priors and losses keep the values that the whole table gave them.
+    learner, out = evolve(problem.learner, reading=Reading()), set(held)
+    train = evolve(
+        problem, data=problem.data.take(row for row in rows if row not in out), learner=learner
+    )
+    root = rows_under(root_rows(train), learner)
+
+    def routed(step: Step) -> Step:
+        if not (isinstance(step.node, Fork) and isinstance(step.outcome, Competitor)):
+            return step
+        split, margin = step.outcome.candidate.split, step.site.rows.margins.weight
+        return evolve(step, node=learner.missing.in_cross_validation(step.node, split, margin))
+
+    model, last = Predictor(finished(root, map(routed, steps(root))), learner.label), len(squares)
+    from_step = {
+        fork: bisect_left(
+            squares, True, key=lambda square: square is not None and c > 0 and c * c > square
+        )
+        for fork, c in complexities(model.tree, risk).items()
+    }
+    changes: list[list[Rational]] = [[0, 0] for _ in range(last + 1)]
+    for row in examples_of(evolve(problem, data=problem.data.take(held))):
+        before: Rational = 0
+        for step, loss in held_out_losses(model, from_step, row.cells, row.target):
+            loss = summable(loss) if learner.regression else loss
+            changes[step][0] += row.weight * (loss - before)
+            changes[step][1] += row.weight * (loss * loss - before * before)
+            before = loss
+    return [*zip(*map(accumulate, zip(*changes[:last], strict=True)), strict=True)]
+
+
+def sequence_of(tree: Tree, learner: Learner) -> list[PathStep]:
+    """From the root alone, down to the subtree that the recipe's own α leaves."""
+    method, root = cost_complexity_of(learner.base, costs_in(tree)), tree.nodes[0]
+    least = (
+        quotient(method.price(root), root.weight)
+        if isinstance(pruning_of(learner.base), CostComplexity)
+        else 0
+    )
+    path = merged_links(tree, method.risk)
+    first = sum(step.alpha <= least for step in path) - 1
+    return [*reversed(path[first + 1 :]), path[first]._replace(alpha=least)]
+
+
+def validated_path(
+    data: Dataset,
+    recipe: Recipe | Learner | str = CART,
+    *,
+    folds: int | Iterable[SupportsIndex] = 10,
+    seed: int = 0,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> tuple[ValidatedStep, ...]:
+    """Each subtree of the weakest-link sequence, from the root alone, with its cross-validated error.
+
+    `folds` is a number of stratified folds, or a fold's number for each row.
+
+    >>> [(step.leaves, str(step.xerror)) for step in validated_path(weather, "id3", folds=range(14))]
+    [(1, '1'), (5, '3/5')]
+    """
+    learner = learner_for(recipe)
+    grower = revised(learner, prune="none")
+    if occasions(grower.prune) or (learner.plugins and learner.plugins.prune):
+        raise PurityError(
+            "cross-validation chooses the pruning, so it goes with no validation set or pruner of your own"
+        )
+    root = root_rows(problem_of(data, grower))
+    problem, rows = root.problem, root.positions()
+    learnt = set(rows)
+    counted = [row for row in counted_rows(problem) if row.row in learnt]
+    held = (
+        numbered_folds(counted, folds, len(data))
+        if isinstance(folds, Iterable)
+        else stratified(counted, whole(folds, "folds"), whole(seed, "seed"))
+    )
+    tree = finished(root, steps(root))
+    path, costs, top = sequence_of(tree, learner), problem.learner.costs, tree.nodes[0]
+    method, alphas = cost_complexity_of(learner.base, costs), [step.alpha for step in path]
+    # The first step is the root alone. rpart prunes for it at ten times its α, which may leave more.
+    first = (10 * alphas[0]) ** 2 if isinstance(method, ComplexityParameter) else None
+    squares = [first, *(a * b for a, b in pairwise(alphas))]
+    by_fold = mapped(partial(_fold, problem, method.risk, squares, rows), held, executor, progress)
+    unit, cost = (costs.risk if costs else errors)(top) or 1, path[0].cost or 1
+
+    def validated(step: PathStep, sums: Tally) -> ValidatedStep:
+        variance = (sums[1] - Fraction(sums[0] ** 2, top.weight)) / unit**2
+        shares = (
+            quotient(step.alpha, cost),
+            step.leaves,
+            quotient(step.cost, cost),
+            Fraction(sums[0], unit),
+        )
+        return ValidatedStep(
+            step.alpha, *shares, float(decimals(20).sqrt(to_decimal(variance, 20))), variance
+        )
+
+    return tuple(map(validated, path, map(pool, zip(*by_fold, strict=True))))
+
+
+def cross_validated(
+    recipe: Recipe | Learner | str, rule: AlphaRule = "cv", *, folds: int = 10, seed: int = 0
+) -> Learner:
+    """The learner that prunes at the α of least cross-validated error or, with "cv-1se", by the 1-SE rule.
+
+    >>> purity.fit(weather, cross_validated("id3", folds=14)).leaves
+    5
+    """
+    given = learner_for(recipe)
+    if rule not in get_args(AlphaRule) or whole(folds, "folds") < 2:
+        raise PurityError(
+            f'the rule must be "cv" or "cv-1se", with 2 folds or more; not {rule!r} with {folds}'
+        )
+    base = (
+        given.base
+        if isinstance(pruning_of(given.base), CostComplexity)
+        else evolve(given.base, prune="cost-complexity", alpha=0)
+    )
+    return learner_of(
+        base, given.plugins, (Validated(rule, whole(folds, "folds"), whole(seed, "seed")),)
+    )
+
+
+def validation_of(learner: Learner) -> Validated | None:
+    """How the learner chooses α, if it does."""
+    return next((event for event in learner.history if isinstance(event, Validated)), None)
+
+
+def at_step(learner: Learner, cps: Sequence[tuple[Real, Real]], position: int) -> Learner:
+    """The learner with a short α from among those that give a subtree. Each is given by its α and its cp."""
+    relative = isinstance(cost_complexity_of(learner.base), ComplexityParameter)
+    low = cps[position][relative]
+    return revised(
+        learner,
+        alpha=shortest_between(low, cps[position - 1][relative] if position else 3 * low or 1),
+    )
+
+
+def own_path(
+    data: Dataset, learner: Learner, how: Validated, progress: Progress | None = None
+) -> tuple[ValidatedStep, ...]:
+    """The path from which a learner chooses. A small table has a fold for each row."""
+    rows = root_rows(problem_of(data, learner)).count
+    return validated_path(
+        data, learner, folds=min(how.folds, rows), seed=how.seed, progress=progress
+    )
+
+
+def tuned(data: Dataset, learner: Learner, progress: Progress | None = None) -> Learner:
+    """The learner, with any α that it leaves to cross-validation chosen on these rows."""
+    if (how := validation_of(learner)) is None:
+        return learner
+    path = own_path(data, learner, how, progress)
+    return at_step(learner, [(step.alpha, step.cp) for step in path], chosen_step(path, how.rule))
