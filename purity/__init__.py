@@ -39,10 +39,12 @@ from purity.api.pruning import (
 from purity.api.validating import cross_validated, validated_path
 from purity.io.datasets import dataset, read
 from purity.io.treefile import from_json, load, load_forest, save, to_json
+from purity.oracle.defaults import Skip, Waiver
 from purity.peers.c45r8 import C45R8
 from purity.peers.j48 import J48
 from purity.peers.rpart import RPART
 from purity.peers.scikit_learn import SKLEARN
+from purity.peers.spark import SPARK
 from purity.recipes import RECIPES
 from purity.show.nested import Nested, to_nested
 from purity.show.pictures import to_dot, to_svg
@@ -78,16 +80,18 @@ from purity.spec.walks import fold
 # These are loaded on first use, so that a first tree comes sooner.
 if TYPE_CHECKING:
     from purity.api.explaining import Explanation, explain, explain_prediction
-    from purity.oracle.audit.auditor import audit
+    from purity.oracle.audit.audit import audit
     from purity.oracle.audit.report import Finding, Report
-    from purity.oracle.hunt.hunter import Counterexample, Hunt, assert_conforms, hunt
+    from purity.oracle.hunt.hunter import assert_conforms, hunt
+    from purity.oracle.hunt.results import Counterexample, Hunt
     from purity.oracle.vectors.suite import write_vectors
 else:
     _LATER = {
         "purity.api.explaining": ("Explanation", "explain", "explain_prediction"),
-        "purity.oracle.audit.auditor": ("audit",),
+        "purity.oracle.audit.audit": ("audit",),
         "purity.oracle.audit.report": ("Finding", "Report"),
-        "purity.oracle.hunt.hunter": ("Counterexample", "Hunt", "assert_conforms", "hunt"),
+        "purity.oracle.hunt.hunter": ("assert_conforms", "hunt"),
+        "purity.oracle.hunt.results": ("Counterexample", "Hunt"),
         "purity.oracle.vectors.suite": ("write_vectors",),
     }
 
@@ -109,6 +113,7 @@ __all__ = [
     "RECIPES",
     "RPART",
     "SKLEARN",
+    "SPARK",
     "Account",
     "Attribute",
     "Bits",
@@ -146,6 +151,7 @@ __all__ = [
     "Sampled",
     "Schema",
     "ScoredSplit",
+    "Skip",
     "Subset",
     "Surrogate",
     "Tally",
@@ -154,6 +160,7 @@ __all__ = [
     "Tree",
     "Validated",
     "ValidatedStep",
+    "Waiver",
     "assert_conforms",
     "audit",
     "best_splits",

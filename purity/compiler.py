@@ -7,7 +7,8 @@ from typing import Any, cast, get_args
 
 from attrs import evolve
 
-from purity.peers import c45r8, common, j48, rpart, scikit_learn
+from purity.peers import c45r8, common, j48, rpart, scikit_learn, spark
+from purity.peers.sorted_levels import SortedLevels
 from purity.spec.costs import AlteredGain, AlteredImpurity, Costs, LeastRisk, costs
 from purity.spec.data import Label
 from purity.spec.errors import PurityError
@@ -32,12 +33,14 @@ from purity.spec.parts.stops import (
     MinGain,
     MinImpurity,
     MinSize,
+    SmallBranch,
     Stop,
     Veto,
     if_empty,
     if_pure,
 )
 from purity.spec.parts.tests import (
+    Bins,
     Cuts,
     MinLeaf,
     Placing,
@@ -59,7 +62,7 @@ from purity.spec.prune.pruner import Pruner
 from purity.spec.prune.raising import Raising
 from purity.spec.prune.validation import ReducedError, ValidationStop, occasions
 from purity.spec.recipe import Recipe
-from purity.spec.tally import Tally
+from purity.spec.tally import Tally, weight_of
 from purity.spec.tree import Tree
 
 
@@ -137,30 +140,40 @@ def _cuts(recipe: Recipe) -> Cuts:
         threshold = j48.TrainingValue(recipe.tolerance)
     elif recipe.strict_cuts:
         threshold = rpart.Strict(threshold)
-    return Cuts(gap(recipe.min_gap) if recipe.min_gap else lt, threshold)
+    bins = Bins(recipe.cuts, recipe.strict_cuts) if recipe.cuts else None
+    if recipe.max_bins is not None:
+        bins = spark.QuantileBins(recipe.cuts, recipe.strict_cuts, recipe.max_bins)
+    return Cuts(gap(recipe.min_gap) if recipe.min_gap else lt, threshold, bins)
 
 
 def _counts_small_cuts(recipe: Recipe) -> bool:
     return recipe.release_8 and recipe.cut_minimum and recipe.min_leaf > 25
 
 
-def _admissible(recipe: Recipe) -> MinLeaf:
+def _admissible(recipe: Recipe, total: Rational) -> MinLeaf:
+    weight = recipe.min_leaf_share * total
     if recipe.cut_minimum and not _counts_small_cuts(recipe):
-        return j48.CutMinimum(recipe.min_leaf, _size(recipe), counts_rows=not recipe.release_8)
-    return MinLeaf(recipe.min_leaf, _size(recipe))
+        return j48.CutMinimum(
+            recipe.min_leaf, _size(recipe), weight, counts_rows=not recipe.release_8
+        )
+    return MinLeaf(recipe.min_leaf, _size(recipe), weight)
 
 
-def _search(recipe: Recipe, gain: Gain) -> Search:
+def _search(recipe: Recipe, gain: Gain, total: Rational) -> Search:
+    # The theorem on prefixes covers the usual gains, and `extreme_subsets` one limit on size.
+    subsets = Subsets(by_prefixes=not isinstance(gain, CustomGain) and not recipe.min_leaf_share)
+    if recipe.sort_levels != "no":
+        subsets = SortedLevels(by_weight=recipe.sort_levels == "by-weight", bins=recipe.max_bins)
     groupings: dict[str, Tests] = {
         "multiway": multiway,
         "one-level": one_level,
-        "subset": Subsets(by_prefixes=not isinstance(gain, CustomGain)),
+        "subset": subsets,
     }
     counts_missing = recipe.missing_as_branch and recipe.criterion == "gain-ratio"
     return Search(
         _cuts(recipe),
         groupings[recipe.categorical],
-        _admissible(recipe),
+        MinLeaf() if recipe.min_leaf_vetoes else _admissible(recipe, total),
         gain,
         j48.split_information_with_missing if counts_missing else of_known_rows,
     )
@@ -183,7 +196,9 @@ def _choice(recipe: Recipe) -> Choice:
     )
 
 
-def _vetoes(recipe: Recipe) -> Iterator[Veto]:
+def _vetoes(recipe: Recipe, total: Rational) -> Iterator[Veto]:
+    if recipe.min_leaf_vetoes and (recipe.min_leaf or recipe.min_leaf_share):
+        yield SmallBranch(_admissible(recipe, total))
     if recipe.min_gain and (recipe.epsilon or recipe.min_gain_of_root):
         yield scikit_learn.MinImpurityDecrease(
             recipe.min_gain, recipe.epsilon, recipe.min_gain_of_root
@@ -264,6 +279,7 @@ def _pruners(
     found: list[Pruner | None] = []
     if recipe.validation_stop != "never":
         found.append(ValidationStop(recipe.validation_stop == "worse", _label(recipe, costs)))
+    found += [spark.MergeLeaves() if recipe.merge_leaves and not recipe.regression else None]
     found += [j48.Collapse() if recipe.collapse else None, pruning_of(recipe, costs)]
     if isinstance(plugins.prune, Rule):
         found.append(CustomRule(plugins.name, plugins.prune))
@@ -279,10 +295,11 @@ def learner_of(
     plugins: Plugins | None = None,
     history: History = (),
     costs: Costs | None = None,
+    total: Rational = 1,
 ) -> Learner:
     """The learner that a recipe describes, with a user's parts and a history's later pruning.
 
-    Priors and losses mean nothing until there is a table: `for_table` then fills in the `costs`.
+    Some choices mean nothing until there is a table: `for_table` fills in its `costs` and `total` weight.
 
     >>> learner_of(purity.J48).choice.charge
     CutPenalty(of_categories=IgnoreTrace(tolerance=Fraction(1, 1000000)))
@@ -299,9 +316,9 @@ def learner_of(
         _reading(recipe),
         impurity,
         (*_stops(recipe), *([] if own.stop is None else [CustomStop(own.name, own.stop)])),
-        _search(recipe, gain if own.gain is None else CustomGain(own.name, own.gain)),
+        _search(recipe, gain if own.gain is None else CustomGain(own.name, own.gain), total),
         _choice(recipe),
-        tuple(_vetoes(recipe)),
+        tuple(_vetoes(recipe, total)),
         _missing(recipe, costs),
         _label(recipe, costs),
         _pruners(recipe, own, later, costs),
@@ -311,13 +328,15 @@ def learner_of(
     )
 
 
-def for_table(learner: Learner, classes: Sequence[Label], totals: Tally) -> Learner:
-    """The learner with any priors and losses worked out for a table of these class weights."""
-    if (costs := costs_of(learner.base, classes, totals)) is None:
+def for_table(learner: Learner, classes: Sequence[Label], tally: Tally) -> Learner:
+    """The learner with any priors, losses and least share worked out for a table of this tally."""
+    if (
+        costs := costs_of(learner.base, classes, tally)
+    ) is None and not learner.base.min_leaf_share:
         return learner
-    own = learner_of(learner.base, learner.plugins, learner.history, costs)
-    # The audit may have changed how the learner stops, searches and breaks ties.
-    search = evolve(learner.search, gain=own.search.gain)
+    own = learner_of(learner.base, learner.plugins, learner.history, costs, weight_of(tally))
+    # The caller may have changed how the learner stops, lists subsets and breaks ties.
+    search = evolve(own.search, categorical=learner.search.categorical)
     return evolve(own, stops=learner.stops, search=search, choice=learner.choice)
 
 

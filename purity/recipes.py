@@ -7,6 +7,7 @@ from purity.peers.c45r8 import C45R8
 from purity.peers.j48 import J48
 from purity.peers.rpart import RPART
 from purity.peers.scikit_learn import SKLEARN
+from purity.peers.spark import SPARK
 from purity.spec.errors import PurityError
 from purity.spec.recipe import C45, CART, ID3, Recipe
 
@@ -19,6 +20,7 @@ RECIPES: Mapping[str, Recipe] = MappingProxyType(
         "sklearn": SKLEARN,
         "rpart": RPART,
         "c45r8": C45R8,
+        "spark": SPARK,
     }
 )
 

@@ -79,6 +79,12 @@ def check_limits(problem: Problem) -> None:
             f"column {schema.target!r} has {len(schema.classes):,} classes, and the limit is {MAX_CLASSES:,}; "
             "for a numeric target use --regression, or choose another with --target"
         )
+    bins, numbers = (
+        problem.learner.search.numeric.bins,
+        [a.name for a in schema.attributes if a.kind == "numeric"],
+    )
+    for name in (name for name, _ in (bins.given if bins else ()) if name not in numbers):
+        raise PurityError(f"cuts names {name!r}, which is not one of the numeric attributes")
     grouping = problem.learner.search.categorical
     every_subset = isinstance(grouping, Subsets) and grouping.tries_all(schema)
     for a in schema.attributes:

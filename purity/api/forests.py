@@ -30,14 +30,15 @@ from purity.spec.tree import Tree
 MAX_TREES = 100_000
 
 
-def _bag(rows: Sequence[int], seed: int, number: int) -> list[int]:
+def bag(rows: Sequence[int], seed: int, number: int) -> list[int]:
+    """The bootstrap sample of one tree."""
     return sorted(bootstrap(rows, stream(seed, f"rows of tree {number}")).elements())
 
 
 def _grow(
     data: Dataset, learner: Learner, rows: Sequence[int], size: int, seed: int, number: int
 ) -> Tree:
-    root = root_rows(problem_of(data.take(_bag(rows, seed, number)), learner))
+    root = root_rows(problem_of(data.take(bag(rows, seed, number)), learner))
     random = stream(seed, f"attributes of tree {number}")
     grown = steps(root, lambda: draws(root.problem.attributes, size, random))
     return evolve(finished(root, grown), history=(*learner.history, Sampled(seed, number, size)))
@@ -55,7 +56,7 @@ def _out_of_bag_error(
     voting = np.ones((len(trees), len(data)), bool)
     sums = np.zeros((len(data), len(problem.schema.classes) or 1))
     for number, (tree, votes) in enumerate(zip(trees, voting, strict=True)):
-        votes[_bag(rows, seed, number)] = False
+        votes[bag(rows, seed, number)] = False
         sums[votes] += mixtures_of(tree, data.columns, len(data))[votes] / len(trees)
     voters = voting.sum(axis=0)
     tested = [row for row in counted if voters[row.row]]

@@ -72,7 +72,7 @@ def splits(data: Dataset, recipe: Recipe | Learner | str = C45) -> tuple[ScoredS
     [(((2, 0), (0, 2)), 3, <Bits 0.571429>), (((2, 2), (2, 0)), 1, <Bits 0.215682>)]
     """
     learner = learner_for(recipe)
-    if isinstance(learner.search.categorical, Subsets):
+    if type(learner.search.categorical) is Subsets:
         learner = evolve(
             learner, search=evolve(learner.search, categorical=Subsets(by_prefixes=False))
         )

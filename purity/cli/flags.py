@@ -143,6 +143,11 @@ def _by_class(text: str, name: str) -> str | list[tuple[str, Rational]]:
     return [(key, _amount(number.strip(), name)) for key, number, _ in entries]
 
 
+def _cuts(words: Sequence[str]) -> dict[str, list[Rational | None]]:
+    given = (assignment(text, "--cuts") for text in words)
+    return {name: [number_in(cut) for cut in split([cuts]) if cut] for name, cuts in given}
+
+
 def _with_classes(changes: dict[str, Any], classes: Sequence[Label]) -> dict[str, Any]:
     """The choices, with each class that they name as the table has it."""
     match = Matcher(classes)
@@ -184,6 +189,8 @@ def _setting(name: str, text: str) -> object:
         near = "".join(f"; did you mean {other}?" for other in get_close_matches(name, choices, 1))
         raise PurityError(f"--set: a recipe has no choice {name!r}{near}")
     kind = choices[name].type
+    if name == "cuts":
+        return _cuts([text])
     if name in _BY_CLASS:
         return _by_class(text, name)
     if get_origin(kind) is tuple:
@@ -200,7 +207,7 @@ def _setting(name: str, text: str) -> object:
 @dataclass(frozen=True, kw_only=True)
 class RecipeFlags:
     recipe: Words = None
-    """id3, c45, cart, c45r8, j48, sklearn or rpart. By default c45; cart for regression, priors or a loss."""
+    """id3, c45, cart, c45r8, j48, sklearn, rpart or spark. By default c45; cart for regression, priors or a loss."""
     regression: bool = False
     """Predict a number."""
     max_depth: int | None = None
@@ -217,6 +224,8 @@ class RecipeFlags:
     """How to prune the grown tree."""
     alpha: str | None = None
     """The price of a leaf; or cv or cv-1se, to choose it by cross-validation. Implies --prune cost-complexity."""
+    cuts: Words = None
+    """COLUMN=CUT,CUT,...: the only cuts of a number, for a learner that bins."""
     class_weight: Words = None
     """CLASS=NUMBER,...: multiply the weights of those classes' rows; or balanced."""
     priors: Words = None
@@ -239,6 +248,7 @@ class RecipeFlags:
         given = {
             "regression": self.regression or None,
             "max_depth": self.max_depth,
+            "cuts": _cuts(self.cuts) if self.cuts else None,
             "prune": self.prune or (None if self.alpha is None else "cost-complexity"),
             **{
                 name: _amount(text, name)

@@ -10,9 +10,8 @@ from importlib.metadata import version
 
 from cyclopts import App, CycloptsError, Parameter
 
-from purity.cli import folds, oracle, trees
-from purity.cli.oracle import BAD_INPUT
-from purity.cli.terminal import say
+from purity.cli import folds, hunt, oracle, trees
+from purity.cli.terminal import BAD_INPUT, say
 from purity.spec.errors import Notice, PurityError
 
 INTERRUPTED, PIPE_CLOSED = 130, 141
@@ -36,7 +35,7 @@ def application() -> App:
         folds.evaluate,
         folds.path,
         oracle.audit,
-        oracle.hunt,
+        hunt.hunt,
         oracle.vectors,
     )
     for position, command in enumerate(commands):

@@ -13,6 +13,7 @@ from purity.io.files import write_text
 from purity.show.words import visible
 from purity.spec.errors import PurityError
 
+WRONG, BAD_INPUT, UNDECIDED = 1, 2, 3
 _PATIENCE = 0.5  # seconds of work before a bar is worth showing
 
 

@@ -10,7 +10,7 @@ from purity.fast.arrays import Floats, Ints
 from purity.fast.sample import Sample
 from purity.fast.screen import Batch, Build, Screen
 from purity.spec.parts.tests import subset
-from purity.spec.splits import Groups, Split
+from purity.spec.splits import Groups, Part, Split
 from purity.spec.tree import Known, OneLevel
 
 BLOCK = 1 << 16  # numbers in one array: attributes are taken a few at a time, to stay in cache
@@ -220,11 +220,11 @@ def one_level_batch(screen: Screen, levels: Histogram) -> Batch:
     )
 
 
-def groups_of(sample: Sample, attribute: int) -> Groups:
-    """The exact tally of each level that is present."""
+def groups_of(sample: Sample, attribute: int) -> tuple[Groups, Part]:
+    """The exact tally of each level that is present, and of the rows that have none."""
     width = len(sample.coded.distinct[attribute])
     parts = sample.parts(np.minimum(sample.coded.ranks[attribute][sample.rows], width), width + 1)
-    return {level: part for level, part in enumerate(parts[:width]) if part.rows}
+    return {level: part for level, part in enumerate(parts[:width]) if part.rows}, parts[width]
 
 
 def subset_batch(

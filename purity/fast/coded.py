@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from copy import copy
 from functools import lru_cache
+from typing import cast
 
 import numpy as np
 from attrs import frozen
@@ -66,6 +67,12 @@ class Coded:
             plan_for(problem.learner),
             problem.learner.search,
         )
+        # For an attribute whose cuts are given: how many of them lie below each rank.
+        self.bins: dict[int, Ints] = {}
+        for a, column in enumerate(problem.data.columns):
+            if (bins := self.search.numeric.bins) and (cuts := bins.of(problem, a)) is not None:
+                edges = [column.last_key(cut, strict=bins.strict) for cut in cuts]
+                self.bins[a] = np.searchsorted(edges, self.distinct[a])
         self.crowded = {a: c for a in problem.attributes if (c := self._crowded(a)) is not None}
         self.scores = Scores(self.search.gain, self.search.split_information)
         # Small nodes make the same few tables again and again.
@@ -83,6 +90,8 @@ class Coded:
     def _crowded(self, attribute: int) -> Flags | None:
         """The ranks whose next value may be too close to cut at, if there are any."""
         gap, keys = float(min(self.plan.gap, 10**300)), self.distinct[attribute]
+        if attribute in self.bins:
+            return np.ones(len(keys), bool)
         if not self.plan.gap or not self.is_cut[attribute] or len(keys) < 2:
             return None
         if self.problem.data.columns[attribute].numbers:
@@ -92,6 +101,8 @@ class Coded:
 
     def apart(self, attribute: int, low: Ints, high: Ints) -> Flags:
         """The learner's `apart`, for pairs of ranks."""
+        if (bins := self.bins.get(attribute)) is not None:
+            return np.asarray(bins[low] != bins[high])
         apart = np.ones(len(low), bool)
         doubtful = self.crowded[attribute][low].nonzero()[0]
         if not self.problem.data.columns[attribute].numbers:
@@ -109,8 +120,11 @@ class Coded:
 
     def threshold(self, attribute: int, low: int, high: int) -> Threshold:
         """The test between two ranks."""
-        return self.search.numeric.threshold(
-            self.problem, attribute, self.cell(attribute, low), self.cell(attribute, high)
+        cuts = self.search.numeric
+        place = cuts.between if attribute in self.bins else cuts.threshold
+        return cast(
+            "Threshold",
+            place(self.problem, attribute, self.cell(attribute, low), self.cell(attribute, high)),
         )
 
 

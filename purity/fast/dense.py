@@ -36,7 +36,12 @@ def applies(sample: Sample, attributes: Sequence[int]) -> bool:
     """Whether `candidates` can search these attributes."""
     plan = sample.coded.plan
     return not (
-        plan.each_attribute or plan.cut_minimum or plan.by_ratio or plan.class_units
+        plan.each_attribute
+        or plan.cut_minimum
+        or plan.by_ratio
+        or plan.class_units
+        or plan.min_weight
+        or sample.coded.bins
     ) and _complete(sample, attributes)
 
 

@@ -5,12 +5,14 @@ from operator import lt
 from attrs import frozen
 
 from purity.peers import c45r8, common, j48, rpart, scikit_learn
+from purity.peers.sorted_levels import SortedLevels
 from purity.spec.impurity import gini_decrease, variance_decrease
 from purity.spec.information import information_gain
 from purity.spec.learner import Learner, plain_gain
 from purity.spec.numbers import Rational
 from purity.spec.parts.choosing import Charge, MeanGain, by_gain, by_gain_ratio, of_known_rows
 from purity.spec.parts.missing import Fractional, Surrogates
+from purity.spec.parts.stops import SmallBranch
 from purity.spec.parts.tests import (
     Cuts,
     MinLeaf,
@@ -38,8 +40,10 @@ class Plan:
     each_attribute: (
         bool  # whether every attribute's best test matters, and not just the best of all
     )
+    every_tie: bool  # whether a veto can tell apart two splits that score alike
     scans: bool  # whether a tolerance makes the winner depend on the order of the losers
     min_leaf: Rational
+    min_weight: Rational
     counts_rows: bool
     cut_minimum: bool
     gap: Rational
@@ -72,7 +76,10 @@ def knows(learner: Learner) -> bool:
         plain_gain(learner)
         in ((variance_decrease,) if learner.regression else (information_gain, gini_decrease))
         and search.split_information in (of_known_rows, j48.split_information_with_missing)
-        and search.categorical in (multiway, one_level, Subsets())
+        and (
+            search.categorical in (multiway, one_level, Subsets())
+            or type(search.categorical) is SortedLevels
+        )
         and type(search.admissible) in (MinLeaf, j48.CutMinimum)
         and search.admissible.size in (by_weight, common.by_rows)
         and type(cuts) is Cuts
@@ -112,8 +119,10 @@ def plan_for(learner: Learner) -> Plan:
             or choice.rank is not choice.score
             or learner.tolerance
         ),
+        every_tie=any(isinstance(veto, SmallBranch) for veto in learner.vetoes),
         scans=learner.tolerance > 0,
         min_leaf=search.admissible.minimum,
+        min_weight=search.admissible.weight,
         counts_rows=search.admissible.size is common.by_rows,
         cut_minimum=isinstance(search.admissible, j48.CutMinimum),
         gap=apart.least if isinstance(apart, common.Gap) else 0,

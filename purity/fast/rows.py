@@ -13,6 +13,7 @@ from purity.fast.sample import Sample
 from purity.fast.screen import Screen
 from purity.fast.search import SplitSearch
 from purity.fast.surrogates import SurrogateSearch
+from purity.spec.choose import EVERY_TIE
 from purity.spec.data import KeyedCells
 from purity.spec.numbers import Rational, exact
 from purity.spec.problem import Problem
@@ -38,6 +39,7 @@ class FastRows:
     ) -> list[Candidates]:
         if not attributes:
             return []
+        ties = EVERY_TIE if ties > 1 and self.sample.coded.plan.every_tie else ties
         if dense.applies(self.sample, attributes):
             if self.sample.coded.plan.regression:
                 found = dense_regression.candidates(self.sample, attributes, ties, within)

@@ -203,7 +203,21 @@ class Screen:
         )
 
     def reaches(self, weight: Floats, rows: Ints, minimum: Floats | float) -> tuple[Flags, Flags]:
-        """Whether each branch surely has the minimum size, and whether it may."""
+        """Whether each branch surely has the minimum size and weight, and whether it may."""
+        sure, maybe = self._reaches_size(weight, rows, minimum)
+        if not self.plan.min_weight:
+            return sure, maybe
+        least, margin = (
+            min(to_float(w, self.unit), 1e300) for w in (self.plan.min_weight, self.margins.weight)
+        )
+        doubt = (
+            (self.total + least + margin) * (self.additions + len(self.channels) + 8) * 4 * ROUNDOFF
+        )
+        return sure & (weight >= least - margin + doubt), maybe & (weight >= least - margin - doubt)
+
+    def _reaches_size(
+        self, weight: Floats, rows: Ints, minimum: Floats | float
+    ) -> tuple[Flags, Flags]:
         if self.plan.counts_rows:
             size, doubt = rows.astype(float), 0.0
         else:
@@ -234,7 +248,7 @@ class Screen:
     def admissible(self, batch: Batch, left: Floats, right: Floats) -> Flags:
         """The learner's `admissible`, which is itself asked wherever floats cannot tell."""
         plan = self.plan
-        if not plan.min_leaf and not plan.cut_minimum:
+        if not (plan.min_leaf or plan.cut_minimum or plan.min_weight):
             return np.ones(len(left), bool)
         minimum: Floats | float = self.min_leaf()
         counted: Flags | bool = True

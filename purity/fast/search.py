@@ -15,9 +15,10 @@ from purity.fast import candidates
 from purity.fast.arrays import Floats, Ints
 from purity.fast.candidates import Histogram, blocks
 from purity.fast.screen import Batch, Build, Entry, Screen, Screened, near_top, x_log_x
+from purity.peers.sorted_levels import SortedLevels
 from purity.spec.bits import NO_BITS
-from purity.spec.parts.tests import Subsets, one_level
-from purity.spec.rows import Candidates
+from purity.spec.parts.tests import Subsets, admissible_splits, one_level
+from purity.spec.rows import Candidate, Candidates, PlainCandidate
 from purity.spec.tree import Multiway
 
 
@@ -48,8 +49,15 @@ class SplitSearch:
     def shortlist(self, attributes: Sequence[int]) -> list[Candidates]:
         """The candidates of these attributes."""
         coded, cells = self.screen.sample.coded, self.screen.channels.size
-        two_sided = [a for a in attributes if self.plan.two_sided and coded.has_missing[a]]
-        ordinary = sorted(set(attributes) - set(two_sided))
+        unscreened = {
+            a for a in attributes if isinstance(self.grouping, SortedLevels) and not coded.is_cut[a]
+        }
+        two_sided = [
+            a
+            for a in attributes
+            if self.plan.two_sided and coded.has_missing[a] and a not in unscreened
+        ]
+        ordinary = sorted(set(attributes) - set(two_sided) - unscreened)
         for block in blocks([a for a in ordinary if coded.is_cut[a]], cells):
             self.consider(candidates.cut_batch(self.screen, block))
         for block in blocks([a for a in ordinary if not coded.is_cut[a]], len(self.screen.weights)):
@@ -68,15 +76,24 @@ class SplitSearch:
             return entry.table is None or seen[entry.table] <= self.ties
 
         shortlists = {
-            a: [entry.candidate for entry in found[a] if wanted(entry)]
+            a: self.every_split(a)
+            if a in unscreened
+            else [e.candidate for e in found.get(a, ()) if wanted(e)]
             for a in attributes
-            if a in found
         }
         return [
             Candidates(a, shortlist, self.numbers[a])
             for a, shortlist in shortlists.items()
             if shortlist
         ]
+
+    def every_split(self, attribute: int) -> Sequence[Candidate]:
+        """All the splits of a category, from its exact tallies."""
+        sample, problem = self.screen.sample, self.screen.sample.coded.problem
+        groups, missing = candidates.groups_of(sample, attribute)
+        splits = admissible_splits(problem, attribute, groups, missing, self.screen.margins.weight)
+        self.numbers[attribute] = len(splits)
+        return [PlainCandidate(split, problem) for split in splits]
 
     def finalists(self) -> list[Entry]:
         """The entries that are still in the running when all have come in."""
@@ -174,7 +191,7 @@ class SplitSearch:
     def consider_subsets(self, attribute: int, tallies: Floats) -> None:
         """Shortlist the subsets of one attribute."""
         screen = self.screen
-        groups = candidates.groups_of(screen.sample, attribute)
+        groups, _ = candidates.groups_of(screen.sample, attribute)
         for masks in Subsets().masks(screen.sample.coded.problem, groups, screen.margins.weight):
             bound = max(
                 (

@@ -21,7 +21,7 @@ from purity.spec.errors import PurityError, expect
 from purity.spec.forest import Forest
 from purity.spec.history import Custom, Event, Pruned, Sampled, Validated
 from purity.spec.numbers import Rational, exact
-from purity.spec.recipe import ByClass, Recipe
+from purity.spec.recipe import Recipe
 from purity.spec.records import LATER
 from purity.spec.tree import (
     Fork,
@@ -36,6 +36,7 @@ from purity.spec.tree import (
     Threshold,
     Tree,
 )
+from purity.spec.values import ByClass
 
 if TYPE_CHECKING:
     from cattrs import Converter

@@ -108,7 +108,7 @@ class PenaltyForSmallCutsToo(CutPenalty):
         least = cut_minimum(known, len(rows.tally), search.admissible.minimum)
         gaps = zip(pairwise(by_value), accumulate(by_value.values()), strict=False)
         found = sum(
-            search.numeric.apart(*pair)
+            bool(search.numeric.between(rows.problem, among.attribute, *pair))
             and reaches(min(below, known - below), least, rows.margins.weight)
             for pair, below in gaps
         )

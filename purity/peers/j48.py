@@ -160,7 +160,7 @@ class CutMinimum(MinLeaf):
         known = together(split.branches)
         minimum = cut_minimum(weight_of(known.tally), len(known.tally), self.minimum)
         enough = not self.counts_rows or reaches(known.rows, 2 * minimum, margin)
-        return enough and MinLeaf(minimum, self.size)(split, margin)
+        return enough and MinLeaf(minimum, self.size, self.weight)(split, margin)
 
 
 def split_information_with_missing(table: Sequence[Tally], missing: Rational) -> Bits:

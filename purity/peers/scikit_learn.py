@@ -13,7 +13,7 @@ from purity.spec.numbers import Rational, Real
 from purity.spec.parts.missing import Routing
 from purity.spec.parts.stops import MinGain, Reason
 from purity.spec.recipe import Recipe
-from purity.spec.rows import Rows, Site
+from purity.spec.rows import Candidate, Rows, Site
 from purity.spec.splits import Groups, Part, Split, together, with_missing
 from purity.spec.tally import weight_of
 from purity.spec.tree import Fork, Known
@@ -80,9 +80,9 @@ class MinImpurityDecrease(MinGain):
     epsilon: Rational
     of_root: bool
 
-    def __call__(self, gain: Real, site: Site) -> Reason | None:
+    def __call__(self, winner: Candidate, gain: Real, site: Site) -> Reason | None:
         share = Fraction(weight_of(site.rows.tally), site.root_weight) if self.of_root else 1
-        return super().__call__(gain * share + self.epsilon, site)
+        return super().__call__(winner, gain * share + self.epsilon, site)
 
 
 @frozen

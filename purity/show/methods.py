@@ -12,12 +12,15 @@ from purity.spec.numbers import Rational
 from purity.spec.recipe import Recipe
 
 
-def _entry(entry: Label | tuple[Label | tuple[Label, Label], Rational]) -> str:
-    """A label; or as the flags take them, a class or a mistake with its number."""
+def _entry(
+    entry: Label | tuple[Label | tuple[Label, Label], Rational | tuple[Rational, ...]],
+) -> str:
+    """A label; or as the flags take them, a class, a mistake or an attribute with its numbers."""
     if not isinstance(entry, tuple):
         return text_of(entry)
     key, amount = entry
-    return f"{':'.join(map(text_of, key if isinstance(key, tuple) else [key]))}={written(amount)}"
+    numbers = ",".join(map(written, amount if isinstance(amount, tuple) else [amount]))
+    return f"{':'.join(map(text_of, key if isinstance(key, tuple) else [key]))}={numbers}"
 
 
 def _setting(value: object) -> str:

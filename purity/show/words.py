@@ -35,6 +35,7 @@ STOPS: dict[Reason, str] = {
     "custom": "the learner's own stop says so",
     "no split": "no attribute offers a split that the recipe would make",
     "min_gain": "the gain is below min_gain",
+    "small branch": "the best test does not give two branches min_leaf",
 }
 
 _REORDERING = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufffe\uffff")

@@ -40,8 +40,13 @@ class Contest:
     """
 
     def __init__(
-        self, site: Site, candidates: Iterable[Candidates], allowance: Rational = 0
+        self,
+        site: Site,
+        candidates: Iterable[Candidates],
+        allowance: Rational = 0,
+        among: Sequence[int] = (),
     ) -> None:
+        self.among = among  # the attributes that were searched
         self.site, self.rows, self.allowance = site, site.rows, allowance
         self.choice = site.rows.problem.learner.choice
         self.candidates = {among.attribute: among for among in candidates}
@@ -61,9 +66,12 @@ class Contest:
         scored = (self.scored(candidate, among) for candidate in candidates)
         return [c for c in scored if self.choice.charge.allows(c.gain, c.attribute, self.rows)]
 
-    def veto(self, gain: Real) -> Reason | None:
-        """Why a winner of this gain would not be split on."""
-        reasons = (veto(gain, self.site) for veto in self.rows.problem.learner.vetoes)
+    def veto(self, winner: Competitor, off_by: Rational = 0) -> Reason | None:
+        """Why the winner would not be split on, if its gain were off by so much."""
+        gain = winner.gain + off_by if off_by else winner.gain
+        reasons = (
+            veto(winner.candidate, gain, self.site) for veto in self.rows.problem.learner.vetoes
+        )
         return next(filter(None, reasons), None)
 
     def _above_floor(self, competitor: Competitor, margin: Rational) -> bool:
@@ -151,21 +159,20 @@ class Contest:
 
     def may_split(self, competitor: Competitor) -> bool:
         """Whether the test may win, and is not vetoed."""
-        gain = competitor.gain + self.allowance if self.allowance else competitor.gain
-        return not self.veto(gain) and self.may_win(competitor)
+        return not self.veto(competitor, self.allowance) and self.may_win(competitor)
 
     def may_stop(self) -> Reason | None:
         """Why the node may be a leaf, if some way of breaking ties leaves no split to make."""
         if self.preferred is None or not self._above_floor(self.preferred, self.margin):
             return "no split"
         tests = concat(self.tied.values()) if self.rows.problem.learner.vetoes else ()
-        vetoed = ((self.veto(c.gain - self.allowance), c) for c in tests)
+        vetoed = ((self.veto(c, -self.allowance), c) for c in tests)
         return next((reason for reason, c in vetoed if reason and self.may_win(c)), None)
 
     def outcomes(self) -> Iterator[Outcome]:
         """All that may happen here, each worked out only on need. The preferred comes first."""
         best = self.preferred
-        first = "no split" if best is None else self.veto(best.gain) or best
+        first = "no split" if best is None else self.veto(best) or best
         yield first
         made = first.candidate if isinstance(first, Competitor) else None
         yield from (
@@ -192,4 +199,4 @@ def contest_at(
     """
     rows, within = site.rows, float(min(allowance, 10**300)) * (1 + 2.0**-40)
     among = rows.problem.attributes if attributes is None else attributes
-    return Contest(site, rows.candidates(among, ties, within), allowance)
+    return Contest(site, rows.candidates(among, ties, within), allowance, among)

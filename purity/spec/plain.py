@@ -11,7 +11,7 @@ from purity.spec.data import Cell
 from purity.spec.missing import portions
 from purity.spec.numbers import Rational
 from purity.spec.parts.missing import stand_ins_of
-from purity.spec.parts.tests import tests_of
+from purity.spec.parts.tests import admissible_splits
 from purity.spec.problem import Problem
 from purity.spec.rows import Candidates, Example, PlainCandidate
 from purity.spec.splits import Groups, Part, Split
@@ -79,14 +79,10 @@ class PlainRows:
 
     def splits(self, attribute: int) -> list[Split]:
         """Every admissible split of an attribute."""
-        learner, margin = self.problem.learner, self.margins.weight
         by_value = groupby(lambda example: example.cells[attribute], self.examples)
         groups: Groups = {value: self._part(by_value[value]) for value in self.values(attribute)}
-        tests = list(tests_of(self.problem, attribute, groups, margin))
-        splits = learner.missing.splits(
-            tests, attribute, groups, self._part(by_value.get(None, []))
-        )
-        return [split for split in splits if learner.search.admissible(split, margin)]
+        missing = self._part(by_value.get(None, []))
+        return admissible_splits(self.problem, attribute, groups, missing, self.margins.weight)
 
     def candidates(
         self, attributes: Sequence[int], ties: int = 1, within: float = 0

@@ -7,72 +7,31 @@ It is only a description. `purity.compiler` turns it into a `Learner`, the parts
 Recipe(criterion='gini', max_depth=3)
 """
 
-from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from typing import Any, Literal, TypeAlias, TypeVar, cast, get_args, get_origin
+from typing import Literal, TypeAlias, get_args, get_origin
 
 from attrs import field, fields, frozen
 
 from purity.spec.data import Label
 from purity.spec.errors import PurityError
-from purity.spec.numbers import Exact, Rational, as_real, exact, native
+from purity.spec.numbers import Rational, native
 from purity.spec.records import LATER, Saved
+from purity.spec.values import (
+    ByClass,
+    ByMistake,
+    ByName,
+    as_amount,
+    as_class_weights,
+    as_cuts,
+    as_labels,
+    as_losses,
+    as_priors,
+)
 
 Cost: TypeAlias = Literal["errors", "impurity"]
 Pruning: TypeAlias = Literal[
     "none", "pessimistic", "reduced-error", "error-based", "cost-complexity"
 ]
-ByClass: TypeAlias = tuple[tuple[Label, Rational], ...]
-ByMistake: TypeAlias = tuple[tuple[tuple[Label, Label], Rational], ...]  # by (true, predicted)
-Key = TypeVar("Key")
-
-
-def _amount(number: float | Fraction) -> Rational:
-    amount = as_real(number)
-    if amount is None or isinstance(amount, Exact) or amount < 0:
-        raise PurityError(f"a recipe's limits must be finite numbers of 0 or more, not {number!r}")
-    return exact(amount)
-
-
-def _listed(items: Iterable[Label]) -> tuple[Label, ...]:
-    labels = (items,) if isinstance(items, str) else items
-    return cast("tuple[Label, ...]", tuple(map(native, labels)))
-
-
-def _amounts(
-    given: Mapping[Key, float | Fraction] | Iterable[tuple[Key, float | Fraction]] | None,
-) -> tuple[tuple[Key, Rational], ...]:
-    """A mapping as pairs in a fixed order, so that a recipe stays hashable."""
-
-    def plain(key: object) -> Key:
-        return cast("Key", tuple(map(native, key)) if isinstance(key, tuple) else native(key))
-
-    try:
-        found = {plain(key): as_real(amount) for key, amount in dict(given or ()).items()}
-    except (TypeError, ValueError):
-        raise PurityError(f"expected a mapping from classes to numbers, not {given!r}") from None
-    for key, amount in found.items():
-        if amount is None or isinstance(amount, Exact) or amount < 0:
-            raise PurityError(
-                f"the prior, loss or weight of {key!r} must be a finite number of 0 or more"
-            )
-    return tuple((key, exact(cast("Rational", found[key]))) for key in sorted(found, key=repr))
-
-
-def _priors(
-    given: Literal["equal"] | ByClass | Mapping[Any, float | Fraction] | None,
-) -> Literal["equal"] | ByClass:
-    return given if isinstance(given, str) else _amounts(given)
-
-
-def _class_weight(
-    given: Literal["balanced"] | ByClass | Mapping[Any, float | Fraction] | None,
-) -> Literal["balanced"] | ByClass:
-    return given if isinstance(given, str) else _amounts(given)
-
-
-def _loss(given: ByMistake | Mapping[Any, float | Fraction] | None) -> ByMistake:
-    return _amounts(given)
 
 
 @frozen(kw_only=True, repr=False, getstate_setstate=False)
@@ -85,17 +44,20 @@ class Recipe(Saved):
     cut_by_gain: bool = False  # within an attribute, rank tests by gain rather than by ratio
     average_gain_guard: bool = False
     categorical: Literal["multiway", "one-level", "subset"] = "multiway"
+    cuts: ByName = field(
+        default=(), converter=as_cuts, metadata=LATER
+    )  # the only ones, of those attributes
 
     # Ties: these come first, and the rest follow in the schema's order.
-    attribute_order: tuple[Label, ...] = field(default=(), converter=_listed)
-    class_order: tuple[Label, ...] = field(default=(), converter=_listed)
+    attribute_order: tuple[Label, ...] = field(default=(), converter=as_labels)
+    class_order: tuple[Label, ...] = field(default=(), converter=as_labels)
 
     # How much each class, and each mistake, matters.
     class_weight: Literal["balanced"] | ByClass = field(
-        default=(), converter=_class_weight, metadata=LATER
+        default=(), converter=as_class_weights, metadata=LATER
     )
-    priors: Literal["equal"] | ByClass = field(default=(), converter=_priors, metadata=LATER)
-    loss: ByMistake = field(default=(), converter=_loss, metadata=LATER)
+    priors: Literal["equal"] | ByClass = field(default=(), converter=as_priors, metadata=LATER)
+    loss: ByMistake = field(default=(), converter=as_losses, metadata=LATER)
 
     # Missing values.
     missing: Literal["fractional", "surrogates", "better-side"] = "fractional"
@@ -104,10 +66,12 @@ class Recipe(Saved):
 
     # Pre-pruning.
     max_depth: int | None = None
-    min_split: Rational = field(default=0, converter=_amount)
-    min_leaf: Rational = field(default=0, converter=_amount)
-    min_gain: Rational = field(default=0, converter=_amount)
-    min_impurity: Rational = field(default=0, converter=_amount)
+    min_split: Rational = field(default=0, converter=as_amount)
+    min_leaf: Rational = field(default=0, converter=as_amount)
+    min_leaf_share: Rational = field(default=0, converter=as_amount, metadata=LATER)
+    min_leaf_vetoes: bool = field(default=False, metadata=LATER)
+    min_gain: Rational = field(default=0, converter=as_amount)
+    min_impurity: Rational = field(default=0, converter=as_amount)
     stop_at_zero_gain: bool = False
     validation_stop: Literal["never", "worse", "no-better"] = "never"
 
@@ -117,14 +81,14 @@ class Recipe(Saved):
     count_empty_leaves: bool = False  # pessimistic
     standard_error: bool = True  # pessimistic
     strict_improvement: bool = False  # reduced-error
-    confidence: Rational = field(default=Fraction(1, 4), converter=_amount)  # error-based
+    confidence: Rational = field(default=Fraction(1, 4), converter=as_amount)  # error-based
     subtree_raising: bool = True  # error-based
-    alpha: Rational = field(default=0, converter=_amount)  # cost-complexity
+    alpha: Rational = field(default=0, converter=as_amount)  # cost-complexity
     cost: Cost = "errors"  # cost-complexity
 
     # The special rules of particular programs; `purity.peers` has each. No textbook needs them.
-    tolerance: Rational = field(default=0, converter=_amount)
-    min_gap: Rational = field(default=0, converter=_amount)
+    tolerance: Rational = field(default=0, converter=as_amount)
+    min_gap: Rational = field(default=0, converter=as_amount)
     threshold: Literal["midpoint", "double-midpoint", "training-value"] = "midpoint"
     strict_cuts: bool = False
     cut_minimum: bool = False
@@ -134,7 +98,7 @@ class Recipe(Saved):
     collapse: bool = False
     count_rows: bool = False
     float32: bool = False
-    epsilon: Rational = field(default=0, converter=_amount)
+    epsilon: Rational = field(default=0, converter=as_amount)
     min_gain_of_root: bool = False
     sorted_classes: bool = False
     skip_zero_alpha: bool = False
@@ -143,6 +107,9 @@ class Recipe(Saved):
     drop_blank_rows: bool = False
     level_by_ratio: bool = field(default=False, metadata=LATER)
     release_8: bool = field(default=False, metadata=LATER)
+    max_bins: int | None = field(default=None, metadata=LATER)
+    sort_levels: Literal["no", "by-share", "by-weight"] = field(default="no", metadata=LATER)
+    merge_leaves: bool = field(default=False, metadata=LATER)
 
     def __repr__(self) -> str:
         values = ((choice, getattr(self, choice.name)) for choice in fields(Recipe))
@@ -212,7 +179,9 @@ def _conflicts(recipe: Recipe) -> list[tuple[bool, str]]:
             f"missing={recipe.missing} needs two-way tests; set missing=fractional, or categorical=one-level",
         ),
         (
-            recipe.categorical == "subset" and recipe.missing == "better-side",
+            recipe.categorical == "subset"
+            and recipe.missing == "better-side"
+            and recipe.sort_levels == "no",
             "categorical=subset does not go with missing=better-side; set missing=surrogates, or categorical=one-level",
         ),
         (
@@ -223,6 +192,7 @@ def _conflicts(recipe: Recipe) -> list[tuple[bool, str]]:
             recipe.cut_penalty and recipe.criterion == "gini",
             "cut_penalty is in bits; with gini set cut_penalty=false, or criterion=gain",
         ),
+        (recipe.max_bins is not None and recipe.max_bins < 2, "max_bins must be 2 or more"),
         (not 1e-30 < recipe.confidence < 1, "confidence must lie between 0 and 1"),
     ]
 

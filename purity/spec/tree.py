@@ -18,7 +18,7 @@ from purity.spec.numbers import Rational
 from purity.spec.recipe import Recipe
 from purity.spec.records import LATER, Saved, shown, shown_in_notebook
 from purity.spec.tally import Moments, Tally, weight_of
-from purity.spec.walks import children_of, fold, unfold
+from purity.spec.walks import children_of, depth_of, unfold
 
 
 @frozen
@@ -243,8 +243,7 @@ class Tree(Saved):
     @property
     def depth(self) -> int:
         """The number of tests on the longest path."""
-        depths: list[int] = fold(lambda _, below: 1 + max(below, default=-1), self.nodes)
-        return depths[0]
+        return depth_of(self.nodes)
 
     def label_of(self, node: Node) -> Label:
         """The node's class, as the data gave it, or in regression its mean.

@@ -88,3 +88,13 @@ def children_of(nodes: Sequence[Branching]) -> tuple[tuple[int, ...], ...]:
         lambda position, below: (position, tuple(child for child, _ in below)), nodes
     )
     return tuple(children for _, children in links)
+
+
+def depth_of(nodes: Sequence[Branching]) -> int:
+    """The number of tests on the longest path.
+
+    >>> depth_of(purity.fit(weather).nodes)
+    2
+    """
+    depths: list[int] = fold(lambda _, below: 1 + max(below, default=-1), nodes)
+    return depths[0]

@@ -15,7 +15,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 import purity
 from purity.api.engine import counted_rows, problem_of
 from purity.api.folds import stratified
-from purity.api.forests import _bag
+from purity.api.forests import bag
 from purity.compiler import learner_of
 from tests.support import REGRESSION, columns_of, table
 
@@ -62,7 +62,7 @@ def test_out_of_bag_error_by_hand():
     forest, columns, wrong = purity.fit_forest(data, trees=4, seed=1), columns_of(data), []
     for row in range(14):
         voters = tuple(
-            tree for n, tree in enumerate(forest.trees) if row not in _bag(range(14), 1, n)
+            tree for n, tree in enumerate(forest.trees) if row not in bag(range(14), 1, n)
         )
         if voters:
             cells = {name: column[row] for name, column in columns.items()}

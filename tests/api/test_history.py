@@ -2,6 +2,7 @@
 
 import pickle
 from fractions import Fraction as F
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -103,12 +104,14 @@ def test_two_validation_sets_are_asked_for_and_not_guessed():
         purity.audit(tree, data, validation=[first] * 3)
 
 
-def test_a_forests_member_is_declined_in_one_line(refused):
+def test_a_forests_member_is_audited_on_its_own_sample(run):
     forest = purity.fit_forest(IRIS, trees=2, seed=3)
     member = purity.prune_pessimistic(forest.trees[1])
     assert member.history[0] == purity.Sampled(seed=3, number=1, attributes_per_node=2)
     purity.save(member, "t.json")
-    assert "tree 1 of a forest" in refused("audit", "t.json", "iris", "--recipe", "cart")
+    report = purity.audit(Path("t.json"), IRIS)
+    assert report.conforms and report.waived == ("pruning",) and "tree 1 of a forest" in str(report)
+    assert run("audit", "t.json", "iris")[0] == 1
     for trees in (forest.trees[::-1], (purity.fit(IRIS, CART),)):
         purity.save(other := evolve(forest, trees=trees), "f.json")
         assert purity.load_forest("f.json") == other == pickle.loads(pickle.dumps(other))

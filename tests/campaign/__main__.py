@@ -28,7 +28,7 @@ def campaign(program, seeds):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program", choices=["scikit_learn", "rpart", "j48"])
+    parser.add_argument("program", choices=["scikit_learn", "rpart", "j48", "spark"])
     parser.add_argument("--trees", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=0, help="that of the first table")
     given = parser.parse_args()

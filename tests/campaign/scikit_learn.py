@@ -7,6 +7,7 @@ from random import Random
 import numpy as np
 import pandas as pd
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.utils import compute_sample_weight
 
 import purity
 from tests.campaign.tables import draw, risk, saving
@@ -18,6 +19,12 @@ OPTIONS = {
     "min_samples_leaf": [2, 0.1],
     "min_impurity_decrease": [0.01, 0.05],
     "ccp_alpha": [0.01, 0.04],
+}
+# These are drawn last, and go with no offset, so that `fault` need not know them.
+SEARCHES = {
+    "max_features": [1, 2, "sqrt"],
+    "max_leaf_nodes": [2, 4, 7],
+    "min_weight_fraction_leaf": [0.1, 0.25],
 }
 
 
@@ -66,6 +73,15 @@ def fault(model, x, y, weights, node):
     return "its uncentred sums pick a worse cut" if 0 < shortfall <= noise else None
 
 
+def in_preorder(tree, node=0):
+    below = (
+        ()
+        if tree.children_left[node] < 0
+        else (tree.children_left[node], tree.children_right[node])
+    )
+    return [node, *(n for child in below for n in in_preorder(tree, child))]
+
+
 def audits(seeds):
     for seed in seeds:
         random = Random(seed)
@@ -98,6 +114,25 @@ def audits(seeds):
                 random_state=seed, criterion=random.choice(["gini", "entropy"]), **options
             )
         named = random.random() < 0.5
+        more = {
+            name: random.choice(values)
+            for name, values in SEARCHES.items()
+            if random.random() < 0.2 and not offset
+        }
+        more["max_features"] = (
+            min(n, x.shape[1]) if isinstance(n := more.get("max_features"), int) else n
+        )
+        if not regression and random.random() < 0.3:
+            more["class_weight"] = random.choice(["balanced", {y[0]: 2.5}][: 2 - y[0].isdigit()])
+        if (
+            "categorical_features" in model.get_params()
+            and not offset
+            and (regression or len({*y}) == 2)
+        ):
+            more["categorical_features"] = [
+                at for at, kind in enumerate(table.kinds.values()) if kind == "whole"
+            ] or None
+        model.set_params(**more)
         model.fit(x := x if named else x.to_numpy(), y, weights)
         data = purity.dataset(
             table.columns | ({"unused": [str(v) for v in table.y]} if named else {}),
@@ -111,12 +146,11 @@ def audits(seeds):
             ],
         )
         report = purity.audit(model, data, suggest=False)
+        by_class = 1 if regression else compute_sample_weight(model.class_weight, y)
+        weights = (np.ones(len(y)) if weights is None else weights) * by_class
         wrong = [finding.node for finding in report.findings if finding.verdict == "wrong"]
         yield (
             seed,
             report,
-            [
-                fault(model, x, y, np.ones(len(y)) if weights is None else weights, node)
-                for node in wrong
-            ],
+            [fault(model, x, y, weights, in_preorder(model.tree_)[node]) for node in wrong],
         )

@@ -11,10 +11,15 @@ from tests.support import ROOT, WEKA, need, program
 pytestmark = pytest.mark.slow
 
 CATEGORICAL = """
-import numpy, purity, sklearn.tree
-x, y = numpy.array([[0], [1], [2]]), [0, 1, 0]
-theirs = sklearn.tree.DecisionTreeClassifier(categorical_features=[0]).fit(x, y)
-purity.audit(theirs, purity.dataset(x, target=y))
+import pandas, purity, sklearn.ensemble, sklearn.tree
+from tests.peers.tables import random_table
+frame = pandas.DataFrame(random_table(1, 80, regression=True)).astype({"x3": "category", "x4": "category"})
+x, y, data = frame.drop(columns="y"), frame["y"], purity.dataset(frame)
+forest = sklearn.ensemble.RandomForestRegressor(3, categorical_features="from_dtype", random_state=0)
+tree = sklearn.tree.DecisionTreeRegressor(categorical_features=["x3"], max_depth=1).fit(x[["x3"]], y)
+print(purity.audit(forest.fit(x, y), data).conforms, purity.audit(tree, data).conforms)
+tree.tree_._left_cat_bitset[0][0] ^= 1
+print(purity.audit(tree, data).conforms)
 """
 
 
@@ -42,6 +47,6 @@ def test_the_same_under_the_newer_scikit_learn():
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def test_its_categorical_features_are_refused_by_name():
-    last = newer_python("-c", CATEGORICAL).stderr.splitlines()[-1]
-    assert "PurityError" in last and "categorical_features" in last
+def test_its_categorical_features():
+    done = newer_python("-c", CATEGORICAL)
+    assert done.stdout.split() == ["True", "True", "False"], done.stderr

@@ -71,7 +71,7 @@ def learner(style, fault=None):
     ],
 )
 def test_a_planted_fault_is_found_and_shrunk(style, fault):
-    found = purity.hunt(learner(style, fault), STYLES[style][1]).counterexample
+    found = purity.hunt(learner(style, fault), STYLES[style][1], faults=1).counterexample
     assert found is not None
     assert found.rows <= NEEDS_MORE_ROWS.get((style, fault), 8), str(found)
     assert found.kind == ("crash" if fault in ("no candidate", "float midpoint") else "wrong")
@@ -101,7 +101,7 @@ def test_purity_passes_its_own_hunt_in_regression():
 
 def test_one_line_in_a_test_file():
     with pytest.raises(AssertionError, match="right if growth stops at zero gain"):
-        purity.assert_conforms(learner("id3", "stop at zero gain"), ID3, missing=False)
+        purity.assert_conforms(learner("id3", "stop at zero gain"), ID3, missing=False, faults=1)
 
 
 def tables_seen(**options):
@@ -162,6 +162,8 @@ def test_the_command_runs_without_a_shell_and_the_table_is_saved(run, tmp_path):
         "hunt",
         "--recipe",
         "id3",
+        "--faults",
+        1,
         "--",
         sys.executable,
         "-S",
@@ -173,13 +175,13 @@ def test_the_command_runs_without_a_shell_and_the_table_is_saved(run, tmp_path):
     assert code == 1 and not (tmp_path / "made").exists()
     (saved,) = (tmp_path / "purity-hunt").glob("*.csv")
     assert saved.read_text() in out and saved.name in err
-    assert saved.with_suffix(".txt").read_text() == out
+    assert out.startswith(saved.with_suffix(".txt").read_text())
     assert [path.name for path in tmp_path.iterdir()] == ["purity-hunt"]
 
 
 def test_bad_hunts_are_refused(refused):
     assert "cannot run" in refused("hunt", "--recipe", "id3", "--", "./absent")
-    assert "give a recipe and a command" in refused("hunt", "--recipe", "id3")
+    assert "give a command" in refused("hunt", "--recipe", "id3")
     assert "numeric columns" in refused(
         "hunt", "--recipe", "id3", "--numeric-only", "--categorical-only", "--", "x"
     )

@@ -8,7 +8,6 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import purity
 from purity import SKLEARN
-from purity.oracle.readers.estimators import sklearn_recipe
 
 
 def bundled(name, gaps):
@@ -83,7 +82,7 @@ def test_same_tree_down_to_the_ties(name, gaps):
         report = purity.audit(model, data)
         assert report.conforms, str(report)
         ties = {finding.node for finding in report.findings if finding.aspect != "label"}
-        compared += compare(model.tree_, purity.fit(data, sklearn_recipe(model, len(y))), ties)
+        compared += compare(model.tree_, purity.fit(data, report.recipe), ties)
     assert compared >= 5
 
 
@@ -100,7 +99,7 @@ def test_path_importances_and_predictions_where_nothing_ties(name, gaps):
         m for m in models if not any(f.aspect == "split" for f in purity.audit(m, data).findings)
     )
     tree, path = (
-        purity.fit(data, sklearn_recipe(model, len(y))),
+        purity.fit(data, purity.audit(model, data).recipe),
         model.cost_complexity_pruning_path(x, y),
     )
     assert [float(step.alpha) for step in purity.pruning_path(tree)] == pytest.approx(
@@ -189,9 +188,7 @@ def test_an_impurity_below_epsilon_is_not_split():
         assert tree.leaves == DecisionTreeRegressor().fit(X[:2], y).get_n_leaves()
 
 
-@pytest.mark.parametrize(
-    "parameters", [{"max_features": 1}, {"splitter": "random"}, {"class_weight": "balanced"}]
-)
+@pytest.mark.parametrize("parameters", [{"monotonic_cst": [1]}, {"splitter": "random"}])
 def test_parameters_that_no_recipe_has_are_refused(parameters):
     with pytest.raises(purity.PurityError, match=next(iter(parameters))):
         purity.audit(

@@ -283,7 +283,10 @@ def test_what_stops_growth_is_named():
 def test_sklearn_scales_min_gain_by_the_nodes_share():
     rows = rows_of(WEATHER, evolve(SKLEARN, min_gain=0.25))
     assert [
-        not contest_at(Site(rows, root_weight=28)).veto(F(1, 2) - F(n, 2**52)) for n in (0, 2, 3)
+        not contest_at(Site(rows, root_weight=28)).veto(
+            Competitor(0, None, F(1, 2), 0), -F(n, 2**52)
+        )
+        for n in (0, 2, 3)
     ] == [
         True,
         True,

@@ -1,1 +1,1 @@
-"""The audit: whether some way of breaking ties leads to a tree. `auditor` is the way in."""
+"""The audit: whether some way of breaking ties leads to a tree. `audit` is the way in."""

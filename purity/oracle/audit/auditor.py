@@ -1,21 +1,15 @@
-"""The audit: judge a tree under a recipe, and look for the recipes that it does meet."""
+"""Judging one tree under a recipe, and looking for the recipes that it does meet."""
 
 from collections.abc import Callable, Sequence
-from fractions import Fraction
-from os import PathLike
 
 from attrs import evolve, frozen
 from toolz import unique
 
-from purity.api.arguments import check_data, check_progress, decimals_given, learner_for, proportion
-from purity.api.engine import Engine, Progress, held_out_rows
+from purity.api.engine import Progress, held_out_rows
 from purity.api.validating import validation_of
-from purity.compiler import learner_of, pruning_of
-from purity.io.datasets import read
+from purity.compiler import learner_of
 from purity.oracle.audit.budget import Budget, Untried
-from purity.oracle.audit.claimed import is_fault
 from purity.oracle.audit.provenance import (
-    as_told,
     learner_to_judge_by,
     recorded_learner,
     with_alpha_of,
@@ -24,19 +18,18 @@ from purity.oracle.audit.question import Question
 from purity.oracle.audit.remedies import changed, remedies, roundings
 from purity.oracle.audit.report import SEVERITY, Finding, Report
 from purity.oracle.audit.results import Result, unless_untried, with_finding
-from purity.oracle.defaults import SEARCH, TOLERANCE
+from purity.oracle.audit.waivers import WAIVERS, extent, in_force
+from purity.oracle.defaults import SEARCH
 from purity.oracle.readers.claims import Claims
-from purity.oracle.readers.estimators import sklearn_recipe
 from purity.oracle.readers.outline import outline_of
-from purity.oracle.readers.trees import Auditable, HowToRead, reader_of
 from purity.recipes import RECIPES
 from purity.show.methods import history_words
 from purity.spec.data import Dataset
-from purity.spec.errors import PurityError, expect
+from purity.spec.errors import PurityError
+from purity.spec.history import Sampled
 from purity.spec.learner import Learner
-from purity.spec.numbers import native
 from purity.spec.prune.validation import occasions
-from purity.spec.recipe import CART, Recipe
+from purity.spec.recipe import CART
 
 
 @frozen
@@ -44,7 +37,7 @@ class Watch:
     """Who is told of the part done, and of a first fault while a search may yet excuse it."""
 
     progress: Progress | None = None
-    suspect: Callable[[Finding], object] = lambda _: None
+    suspect: Callable[[Finding], object] | None = None
 
 
 def _survey(
@@ -80,14 +73,10 @@ def _survey(
     return own if own and recorded else nearest, conforms_to
 
 
-def _first_fault(result: Result) -> Finding | None:
-    return next(filter(is_fault, result.trail.flat()), None)
-
-
 def _settled(question: Question, learner: Learner, search: int, watch: Watch) -> Result:
     """The recipe's own way of breaking ties is tried alone first, so that a finding comes at once."""
     result = question.judged(learner, "report", Budget(0), watch.progress)
-    if not result.ways and (fault := _first_fault(result)):
+    if watch.suspect and not result.ways and (fault := result.first_fault):
         watch.suspect(fault)
     if (
         result.ways
@@ -104,7 +93,7 @@ def _settled(question: Question, learner: Learner, search: int, watch: Watch) ->
         return result
     # The search took in what rounding allows. If nothing less leads here, the report must say so.
     exact = question.judged(learner, "report", Budget(search, watch.progress), exact=True)
-    fault = None if exact.ways or exact.untried else _first_fault(exact)
+    fault = None if exact.ways or exact.untried else exact.first_fault
     return with_finding(
         result,
         fault
@@ -120,13 +109,13 @@ def report_on(
     watch: Watch = Watch(),
     others: Sequence[Question] = (),
 ) -> Report:
-    """`audit`, once its arguments are checked. A remedy must hold for the `others` too."""
+    """The report on one tree. A remedy must hold for the `others` too."""
     claims, validation = question.claims, question.validation
     for choice in (c for c in claims.untold if named is None or not getattr(named.base, c)):
-        raise PurityError(
-            f"the printout does not say which class has which {choice}; give --{choice} and --recipe"
-        )
+        raise PurityError(f"{claims.untold[choice]}; give --{choice} and --recipe")
     learner, conforms_to = learner_to_judge_by(claims, named), None
+    if learner is None and claims.only_its_own:
+        learner = recorded_learner(claims)
     if learner is None:
         regression = bool(question.how.regression or claims.regresses)
         learner, conforms_to = _survey(question, regression, search, watch.progress)
@@ -148,11 +137,12 @@ def report_on(
             f"this tree was pruned by a validation set {times} times, and not always by this one; "
             "give purity.audit a list of the sets, in order"
         )
-    if unknown_alpha and (fault := _first_fault(result)) and fault.aspect == "pruning":
+    if unknown_alpha and (fault := result.first_fault) and fault.aspect == "pruning":
         result = unless_untried(result, Untried.OTHER_ALPHA)
     judged = result.trail.flat()
     findings = sorted(
-        filter(None, judged), key=lambda finding: (-SEVERITY[finding.verdict], finding.node)
+        (f for f in judged if f and f.verdict != "right"),
+        key=lambda finding: (-SEVERITY[finding.verdict], finding.node),
     )
     found, notes = list[str](), list(claims.notes)
     if suggest and not result.ways:
@@ -162,6 +152,11 @@ def report_on(
             for rounding in (() if found else roundings(question, learner))
             if (other := rounding.result(question)) and other.first > result.first
         )
+    waived = in_force(question.waive, learner, claims)
+    notes += [
+        "Pruning is waived too, since it is not known how the subtrees that it removed were grown."
+    ] * (waived > question.waive)
+    passed = sum(f is not None and f.verdict == "right" for f in judged)
     outline = outline_of(claims, learner.regression)
     unchecked = (
         *claims.unchecked,
@@ -175,57 +170,13 @@ def report_on(
         tuple(found),
         conforms_to,
         outline,
-        learner.history,
+        (*learner.history, *(event for event in claims.history if isinstance(event, Sampled))),
         tuple(notes),
         unchecked,
+        tuple(name for name in WAIVERS if name in waived),
+        tuple(extent(claims, waived, passed).items()) if len(judged) == len(claims.nodes) else (),
     )
 
 
 def _may_stray(claims: Claims) -> bool:
     return bool(claims.weightless) and len(claims.nodes) > 1
-
-
-def audit(
-    tree: Auditable,
-    data: Dataset | PathLike[str],
-    recipe: Recipe | Learner | str | None = None,
-    *,
-    validation: Dataset | Sequence[Dataset] | None = None,
-    tolerance: float | Fraction = TOLERANCE,
-    rounded_to: int | None = None,
-    search: int = SEARCH,
-    suggest: bool = True,
-    engine: Engine = "auto",
-    progress: Progress | None = None,
-) -> Report:
-    """Judge every node of a tree: right, a tie, within rounding, wrong, or undecided.
-
-    The tree is nested dicts, a purity tree, a fitted scikit-learn tree, a tree as text,
-    or the `Path` of a file. With no recipe, a purity or scikit-learn
-    tree is held to its own, and any other is tried against the named recipes.
-
-    `tolerance` is a share of the node's impurity. `rounded_to` says that a nested tree's numbers
-    were rounded to so many decimals. `search` bounds the search through ties that are out of
-    sight. `suggest` looks for changes that make a wrong tree right.
-
-    >>> report = audit({"windy": {"false": "yes", "true": "no"}}, weather, purity.ID3)
-    >>> report.conforms, report.findings[0].expected
-    (False, 'outlook')
-    """
-    check_progress(progress)
-    expect(native(search), int | float, "the bound of the search as a number")
-    data = read(data) if isinstance(data, PathLike) else data
-    check_data(data)
-    learner = None if recipe is None else learner_for(recipe)
-    how = HowToRead(
-        None if learner is None else learner.regression,
-        decimals_given(rounded_to),
-        learner is not None and pruning_of(learner.base) is None,
-    )
-    question = Question(
-        reader_of(tree), data, how, validation, proportion(tolerance, "the tolerance"), engine
-    )
-    if question.claims.recipe is None and learner is None and hasattr(tree, "get_params"):
-        learner = learner_of(sklearn_recipe(tree, len(data)))
-    named = None if learner is None else as_told(learner, question.claims)
-    return report_on(question, named, search, suggest, Watch(progress))

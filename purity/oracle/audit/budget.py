@@ -18,6 +18,7 @@ class Untried(Enum):
 
     PAST_THE_BOUND = "ties that were not tried might lead here; raise --search"
     OTHER_ALPHA = "another α might lead here; give the one that was chosen, with --alpha"
+    RAISED = "subtree raising may have brought it up here; audit the unpruned tree, or set subtree_raising=false"
     NOT_LISTED = "ties of a kind that no search covers might lead here; audit the unpruned tree too"
 
 

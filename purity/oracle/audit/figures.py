@@ -12,6 +12,7 @@ from purity.oracle.audit.branches import branch_fault
 from purity.oracle.audit.claimed import ClaimedNode, worst
 from purity.oracle.audit.report import Finding, Verdict
 from purity.oracle.audit.rows import counts
+from purity.oracle.defaults import Waiver
 from purity.oracle.readers.claims import Claim, Claims
 from purity.oracle.readers.printed import Stated
 from purity.peers.c45r8 import KeepingLabels
@@ -59,7 +60,10 @@ def _in_doubles(tally: Tally, measure: str) -> tuple[list[float], float]:
 class Figures:
     """The labels and figures of one claimed tree."""
 
-    def __init__(self, claims: Claims, root: Rows, tolerance: Rational) -> None:
+    def __init__(
+        self, claims: Claims, root: Rows, tolerance: Rational, waive: frozenset[Waiver]
+    ) -> None:
+        self.waive = waive
         self.claims, self.problem, self.schema, self.tolerance = (
             claims,
             root.problem,
@@ -78,7 +82,8 @@ class Figures:
         if fault := branch_fault(claim, self.problem):
             words = ", ".join(branch.words for branch in claim.tests[:6])
             return claimed.finding("wrong", "split", words, "one branch for each value", fault)
-        return worst(self.label(claimed, grown), *self._figures(claimed, claim))
+        label = None if "labels" in self.waive else self.label(claimed, grown)
+        return worst(label, *(() if "weights" in self.waive else self._figures(claimed, claim)))
 
     def label(self, claimed: ClaimedNode, grown: Rational | None) -> Finding | None:
         """The label must be a majority class, or the mean. A node with no rows takes its parent's.

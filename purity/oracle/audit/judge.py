@@ -1,26 +1,38 @@
 """Judging one node by the rows that reach it: its split, or its stopping."""
 
+import math
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from typing import cast
 
 from attrs import evolve
 from toolz import concat
 
+from purity.oracle.audit.best_first import out_of_turn
 from purity.oracle.audit.budget import settled
-from purity.oracle.audit.claimed import ClaimedNode
+from purity.oracle.audit.claimed import ClaimedNode, worst
+from purity.oracle.audit.drawn import Draws
 from purity.oracle.audit.figures import Figures
 from purity.oracle.audit.latitude import Latitude
-from purity.oracle.audit.matching import MismatchError, Reading, literal_readings, rounded_readings
+from purity.oracle.audit.matching import (
+    MismatchError,
+    Reading,
+    literal_readings,
+    one_branch,
+    rounded_readings,
+)
 from purity.oracle.audit.report import Finding, Verdict
+from purity.oracle.defaults import Waiver
 from purity.oracle.readers.claims import Claim, Claims
 from purity.show.words import STOPS, gain_words, label_words, score_words, split_words
 from purity.spec.choose import EVERY_TIE, Contest, TooManyTies, contest_at
-from purity.spec.numbers import Rational
+from purity.spec.numbers import Rational, Real
 from purity.spec.parts.choosing import Competitor, by_gain_ratio
 from purity.spec.parts.custom import CustomGain
 from purity.spec.parts.stops import stop_at
 from purity.spec.rows import Candidate, Candidates, PlainCandidate, Rows
 from purity.spec.splits import Split
+from purity.spec.tally import weight_of
 
 
 def _competitor_for(split: Split, contest: Contest) -> Competitor | None:
@@ -51,16 +63,48 @@ def _first_winner(contest: Contest) -> Competitor | None:
 class Judge:
     """The rules, applied to one claimed tree."""
 
-    def __init__(self, claims: Claims, root: Rows, tolerance: Rational) -> None:
-        self.claims, self.tolerance = claims, tolerance
+    def __init__(
+        self,
+        claims: Claims,
+        root: Rows,
+        tolerance: Rational,
+        waive: frozenset[Waiver] = frozenset(),
+    ) -> None:
+        self.claims, self.tolerance, self.waive = claims, tolerance, waive
+        self.draws = claims.drawn and Draws(claims.drawn, root.problem.attributes)
+        # With no leaves to spare, a leaf needs no other reason; the order of the splits is judged instead.
+        leaves = sum(not node.tests for node in claims.nodes)
+        self.is_full = leaves >= (claims.max_leaves or math.inf) and not waive & {
+            "stops",
+            "pruning",
+        }
+        self.worths: dict[int, tuple[ClaimedNode, Real]] = {}
         self.learner, self.schema = root.problem.learner, root.problem.schema
         self.figures, self.latitude = (
-            Figures(claims, root, tolerance),
+            Figures(claims, root, tolerance, waive),
             Latitude(self.learner, tolerance),
         )
 
-    def _lenient_contests(self, claimed: ClaimedNode) -> Iterable[Contest | None]:
-        return self.latitude.contests(claimed.site) if self.tolerance else ()
+    def _contest(self, claimed: ClaimedNode) -> Contest:
+        """The contest that a claimed test must win."""
+        attribute = cast("int", self.claims.nodes[claimed.position].attribute)
+        if "attribute" in self.waive:
+            return contest_at(claimed.site, ties=2, attributes=[attribute])
+        return (
+            self.draws.kindest(claimed.site, attribute)
+            if self.draws
+            else contest_at(claimed.site, ties=2)
+        )
+
+    def _lenient_contests(
+        self, claimed: ClaimedNode, like: Contest | None
+    ) -> Iterable[Contest | None]:
+        """The node as floating point might see it, among the same attributes."""
+        if not self.tolerance:
+            return ()
+        if self.claims.nodes[claimed.position].tests and (self.draws or "attribute" in self.waive):
+            return self.latitude.contests(claimed.site, (like or self._contest(claimed)).among)
+        return self.latitude.contests(claimed.site)
 
     def test_words(self, claim: Claim) -> str:
         """A claimed test in few words."""
@@ -81,8 +125,14 @@ class Judge:
     def readings(self, claimed: ClaimedNode) -> Iterator[tuple[Reading | None, Finding | None]]:
         """Each reading of the node's test that conforms; or if none does, the plain one and its fault."""
         claim, rows, stop = self.claims.nodes[claimed.position], claimed.rows, stop_at(claimed.site)
-        contest = None if stop else contest_at(claimed.site, ties=2)
+        if "one-branch" in self.waive and (passing := one_branch(rows, claim)):
+            yield passing, claimed.finding("right", "split", self.test_words(claim), "")
+            return
         literal, mismatch, found, doubt = [], "", False, ""
+        try:
+            contest = None if stop else self._contest(claimed)
+        except TooManyTies as error:
+            contest, doubt = contest_at(claimed.site, ties=2), str(error)
         try:
             literal = literal_readings(rows, claim) if rows.count else []
         except MismatchError as error:
@@ -112,15 +162,30 @@ class Judge:
         self, claimed: ClaimedNode, reading: Reading, contest: Contest | None
     ) -> tuple[bool, Finding | None]:
         own = _competitor_for(reading.split, contest) if contest else None
+        if self.is_full:
+            self._note(
+                claimed,
+                own.gain if own else PlainCandidate(reading.split, claimed.rows.problem).gain,
+            )
         if contest and own and contest.may_split(own):
             rival = self._tied_rival(own, reading.split, contest)
             return True, None if rival is None else self._against(claimed, "tie", own, rival)
-        for lenient in filter(None, self._lenient_contests(claimed)):
+        for lenient in filter(None, self._lenient_contests(claimed, contest)):
             if (near := _competitor_for(reading.split, lenient)) and lenient.may_split(near):
                 return True, self._against(
                     claimed, "rounding", near, contest.preferred if contest else None
                 )
+        loosest = self.latitude.unparted(claimed.site, contest.among) if contest else None
+        if (
+            loosest
+            and (near := _competitor_for(reading.split, loosest))
+            and loosest.may_split(near)
+        ):
+            raise TooManyTies("another order of the levels whose keys are equal might lead here")
         return False, None
+
+    def _note(self, claimed: ClaimedNode, gain: Real) -> None:
+        self.worths[claimed.position] = claimed, gain * weight_of(claimed.rows.tally)
 
     def _tied_rival(self, own: Competitor, split: Split, contest: Contest) -> Competitor | None:
         """Another split that may win. `own` may hold a mirror image of this one."""
@@ -176,24 +241,50 @@ class Judge:
                 reason = (
                     f"its gain, {float(own.gain):.6g}, is below the mean gain, {float(bar):.6g}"
                 )
-        elif veto := contest.veto(own.gain):
+        elif veto := contest.veto(own):
             reason = STOPS[veto]
         else:
             reason = "" if best else "it gains nothing"
         return self._against(claimed, "wrong", own, best, reason)
 
+    def _may_stop_by_rounding(self, claimed: ClaimedNode) -> bool:
+        return any(
+            c is None or (self.draws.may_stop(c.site, c.allowance) if self.draws else c.may_stop())
+            for c in self._lenient_contests(claimed, None)
+        )
+
+    def of_the_whole(self, root: Rows) -> Finding | None:
+        """What is wrong with nodes that are each right in themselves."""
+        slack = self.latitude.allowance(root) * weight_of(root.tally) if self.is_full else 0
+        return worst(
+            self.figures.out_of_order(),
+            out_of_turn(self.claims, self.worths, slack) if self.is_full else None,
+        )
+
     def stopping(self, claimed: ClaimedNode) -> Finding | None:
         """Whether growth can end at this node."""
-        if stop_at(claimed.site):
+        if self.waive & {"stops", "pruning"} or stop_at(claimed.site):
             return None
         contest = contest_at(claimed.site, ties=EVERY_TIE if self.learner.vetoes else 1)
         try:
-            if contest.may_stop():
+            if self.is_full:
+                best = None if contest.may_stop() else contest.preferred
+                gain = (
+                    self.draws.least_gain(claimed.site)
+                    if self.draws
+                    else best.gain
+                    if best
+                    else None
+                )
+                if gain is not None and not self._may_stop_by_rounding(claimed):
+                    self._note(claimed, gain)
+                return None
+            if self.draws and self.draws.may_stop(claimed.site):
+                return None
+            if not self.draws and contest.may_stop():
                 best = _first_winner(contest)
                 return None if best is None else self._against(claimed, "tie", None, best)
-            if any(
-                lenient is None or lenient.may_stop() for lenient in self._lenient_contests(claimed)
-            ):
+            if self._may_stop_by_rounding(claimed):
                 return self._against(claimed, "rounding", None, contest.preferred)
         except TooManyTies as error:
             return self._against(claimed, "undecided", None, contest.preferred, str(error))

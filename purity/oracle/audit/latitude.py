@@ -4,22 +4,24 @@ A score may be off by `tolerance` times the node's impurity, and a sum of fracti
 of itself. Sums of whole numbers are exact in floating point, so they get nothing.
 """
 
-from collections.abc import Iterator
-from itertools import chain
-from typing import TypeVar, cast
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
+from typing import Literal, TypeVar, cast
 
 from attrs import evolve, frozen
 from toolz import concat, unique
 
 from purity.oracle.audit.budget import Untried, settled
-from purity.oracle.audit.rows import counts, has_fractions, under
+from purity.oracle.audit.rows import counts, has_fractions, levels_at, under
 from purity.peers.common import by_rows
+from purity.peers.sorted_levels import SortedLevels
+from purity.peers.spark import MergeLeaves
 from purity.spec.choose import Contest, contest_at
 from purity.spec.learner import Learner
 from purity.spec.numbers import Exact, Rational, Real, exact
 from purity.spec.parts.choosing import Competitor
 from purity.spec.parts.custom import CustomGain
-from purity.spec.parts.stops import MinImpurity, MinSize, Reason, stop_at
+from purity.spec.parts.stops import MinImpurity, MinSize, Reason, SmallBranch, stop_at
 from purity.spec.parts.tests import MinLeaf, by_weight
 from purity.spec.prune.accounts import Account, ByRule, Rule
 from purity.spec.prune.cost_complexity import CostComplexity
@@ -29,6 +31,7 @@ from purity.spec.tally import Moments, is_pure
 from purity.spec.tree import Node
 
 T = TypeVar("T")
+_ORDERS = 8  # of levels whose keys are equal, beside the schema's
 
 
 def _with_limits_moved(learner: Learner, factor: Rational, fractional: bool) -> Learner:
@@ -42,8 +45,21 @@ def _with_limits_moved(learner: Learner, factor: Rational, fractional: bool) -> 
             return cast("T", evolve(part, minimum=part.minimum * factor))
         return part
 
-    search = evolve(learner.search, admissible=moved(learner.search.admissible))
-    return evolve(learner, stops=tuple(map(moved, learner.stops)), search=search)
+    def limit(admissible: MinLeaf) -> MinLeaf:
+        # A share of the table's weight is a product, so it is inexact even if the weights are whole.
+        return evolve(moved(admissible), weight=admissible.weight * factor)
+
+    vetoes = tuple(
+        SmallBranch(limit(v.admissible)) if isinstance(v, SmallBranch) else v
+        for v in learner.vetoes
+    )
+    search = evolve(learner.search, admissible=limit(learner.search.admissible))
+    return evolve(learner, stops=tuple(map(moved, learner.stops)), search=search, vetoes=vetoes)
+
+
+def _with_levels_tied(learner: Learner, ties: int | Literal["unparted"]) -> Learner:
+    levels = evolve(cast("SortedLevels", learner.search.categorical), ties=ties)
+    return evolve(learner, search=evolve(learner.search, categorical=levels))
 
 
 @frozen
@@ -107,11 +123,40 @@ class Latitude:
                 evolve(site, rows=under(site.rows, moved))
                 for moved in self._moved[has_fractions(site.rows)]
             )
+        if self.tolerance and self._has_equal_keys(site.rows):
+            others = (_with_levels_tied(self.learner, order) for order in range(1, _ORDERS + 1))
+            yield from (evolve(site, rows=under(site.rows, other)) for other in others)
 
-    def contests(self, site: Site) -> Iterator[Contest | None]:
+    def _has_equal_keys(self, rows: Rows) -> bool:
+        """Whether two levels sort alike, so that a program may have them in either order."""
+        levels, problem = self.learner.search.categorical, rows.problem
+        if not isinstance(levels, SortedLevels) or is_pure(rows.tally):
+            return False
+        categories = (
+            a for a in problem.attributes if problem.schema.attributes[a].kind == "categorical"
+        )
+        keys = (
+            sorted((levels.keys(problem, a, levels_at(rows, a)) or {}).values()) for a in categories
+        )
+        return any(a == b for a, b in concat(map(pairwise, keys)))
+
+    def unparted(self, site: Site, attributes: Sequence[int]) -> Contest | None:
+        """The contest of just the splits that every order of such levels offers, if there are any such."""
+        if not self._has_equal_keys(site.rows):
+            return None
+        rows = under(site.rows, _with_levels_tied(self.learner, "unparted"))
+        return contest_at(evolve(site, rows=rows), self.allowance(rows), attributes=attributes)
+
+    def contests(
+        self, site: Site, attributes: Sequence[int] | None = None
+    ) -> Iterator[Contest | None]:
         """The node as floating point might see it; None if it might not search at all."""
         for seen in self.sites(site):
-            yield None if stop_at(seen) else contest_at(seen, self.allowance(seen.rows))
+            yield (
+                None
+                if stop_at(seen)
+                else contest_at(seen, self.allowance(seen.rows), attributes=attributes)
+            )
 
     def surely_stops(self, site: Site) -> bool:
         """Whether the node is a leaf, however sums are rounded."""
@@ -153,6 +198,8 @@ class Latitude:
             and below.cost.denominator == 1
             and all(w.denominator == 1 for w in node.tally)
         )
-        is_counted = is_whole and not priced and not isinstance(node.tally, Moments)
+        is_counted = isinstance(method, MergeLeaves) or (
+            is_whole and not priced and not isinstance(node.tally, Moments)
+        )
         costs = [below.cost] if is_counted else self.nudged(below.cost, rule.as_leaf(node).cost)
         return list(unique(rule.replaces(node, Account(cost, below.leaves)) for cost in costs))

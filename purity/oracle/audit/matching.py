@@ -1,15 +1,17 @@
 """What split another program's test makes at a node. Only the partition of the rows matters."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import groupby as runs
 
 from attrs import frozen
 from toolz import groupby
 
 from purity.io.numbers import text_of, written
-from purity.oracle.audit.rows import count_up_to
+from purity.oracle.audit.rows import count_up_to, levels_at
 from purity.oracle.readers.claims import Claim
 from purity.peers.scikit_learn import BetterSide
+from purity.peers.sorted_levels import SortedLevels
 from purity.spec.numbers import Rational
 from purity.spec.parts.tests import Subsets, multiway
 from purity.spec.rows import Rows
@@ -50,9 +52,11 @@ def owners(claim: Claim, values: Sequence[Rational], rows: Rows) -> list[tuple[i
 
 def _cut(rows: Rows, attribute: int, values: Sequence[Rational], end: int) -> Test:
     low, high = values[end - 1], values[end]
-    if not (cuts := rows.problem.learner.search.numeric).apart(low, high):
-        raise MismatchError(f"{written(low)} and {written(high)} are too close to cut between")
-    return cuts.threshold(rows.problem, attribute, low, high)
+    cuts = rows.problem.learner.search.numeric
+    if (test := cuts.between(rows.problem, attribute, low, high)) is None:
+        why = "are in one bin" if cuts.apart(low, high) else "are too close to cut between"
+        raise MismatchError(f"{written(low)} and {written(high)} {why}")
+    return test
 
 
 def _grouping(
@@ -74,7 +78,12 @@ def _grouping(
         raise MismatchError(f"it makes {len(levels)} branches, and the recipe makes two")
     if isinstance(kind, Subsets):
         left, right = sorted(levels, key=lambda branch: levels[branch][-1])
-        return Subset(attribute, tuple(levels[left]), tuple(levels[right])), (left, right)
+        test = Subset(attribute, tuple(levels[left]), tuple(levels[right]))
+        if isinstance(kind, SortedLevels) and not kind.offers(
+            rows.problem, test, levels_at(rows, attribute)
+        ):
+            raise MismatchError("its levels do not come first when they are sorted")
+        return test, (left, right)
     left, right = sorted(levels, key=lambda branch: len(levels[branch]))
     if len(levels[left]) > 1:
         raise MismatchError(
@@ -129,6 +138,22 @@ def literal_readings(rows: Rows, claim: Claim) -> list[Reading]:
     return _with_sides(rows, claim, *_grouping(rows, attribute, groupby(owner.__getitem__, owner)))
 
 
+def one_branch(rows: Rows, claim: Claim) -> Reading | None:
+    """The test as one that hands all its rows on, if it does."""
+    assert claim.attribute is not None
+    with suppress(MismatchError):
+        if len(spans := owners(claim, rows.values(claim.attribute), rows)) == 1:
+            split = rows.measure(Known(claim.attribute))
+            parts_the_missing = (
+                split.missing
+                and claim.branches == 2
+                and isinstance(rows.problem.learner.missing, BetterSide)
+            )
+            if not parts_the_missing and not next(rounded_readings(rows, claim), None):
+                return Reading(split, (spans[0][0], None))
+    return None
+
+
 def rounded_readings(rows: Rows, claim: Claim) -> Iterator[Reading]:
     """The cuts whose thresholds would have been printed as this one, but lie in another gap."""
     attribute, cut, cuts = claim.attribute, claim.cut, rows.problem.learner.search.numeric
@@ -146,10 +171,13 @@ def rounded_readings(rows: Rows, claim: Claim) -> Iterator[Reading]:
     )
     literal = count_up_to(values, cut.bound, strict=cut.strict)
     for end in range(max(1, first), min(len(values) - 1, last) + 1):
-        if end != literal and cuts.apart(values[end - 1], values[end]):
-            test = cuts.threshold(rows.problem, attribute, values[end - 1], values[end])
-            if -cut.slack <= test.cut - cut.bound <= cut.slack:
-                yield from _with_sides(rows, claim, test, (cut.low, 1 - cut.low))
+        test = (
+            None
+            if end == literal
+            else cuts.between(rows.problem, attribute, values[end - 1], values[end])
+        )
+        if test and -cut.slack <= test.cut - cut.bound <= cut.slack:
+            yield from _with_sides(rows, claim, test, (cut.low, 1 - cut.low))
 
 
 def as_fork(rows: Rows, claim: Claim, fork: Fork) -> Reading | None:

@@ -12,7 +12,7 @@ from purity.oracle.readers.claims import Claims
 from purity.recipes import RECIPES
 from purity.show.methods import nearest_recipe
 from purity.spec.errors import PurityError
-from purity.spec.history import Custom, Sampled
+from purity.spec.history import Custom
 from purity.spec.learner import Learner
 from purity.spec.numbers import quotient
 from purity.spec.parts.custom import Plugins
@@ -40,11 +40,8 @@ def recorded_learner(claims: Claims) -> Learner | None:
 
 def learner_to_judge_by(claims: Claims, named: Learner | None) -> Learner | None:
     """A learner that is the tree's own also replays its later pruning. Any other stands alone."""
-    for sample in (event for event in claims.history if isinstance(event, Sampled)):
-        raise PurityError(
-            f"this is tree {sample.number} of a forest, grown on a sample of the rows and attributes; "
-            "it cannot be audited"
-        )
+    if named is None and claims.refusal:
+        raise PurityError(claims.refusal)
     if named is None or (custom := _custom(claims)) is None:
         return named
     if named.name == custom.name:

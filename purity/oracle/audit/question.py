@@ -10,14 +10,16 @@ from attrs import evolve, frozen
 from purity.api.engine import Engine, Progress, check_limits, held_out_rows, problem_of, root_rows
 from purity.compiler import for_table
 from purity.fast.plan import knows
-from purity.oracle.audit.budget import Budget
+from purity.oracle.audit.budget import Budget, Untried
 from purity.oracle.audit.claimed import ClaimedNode
 from purity.oracle.audit.judge import Judge
 from purity.oracle.audit.latitude import counting_weightless
 from purity.oracle.audit.replay import Replay
-from purity.oracle.audit.results import Result, with_finding
+from purity.oracle.audit.results import Result, unless_untried, with_finding
 from purity.oracle.audit.rows import WithWeightless, under
+from purity.oracle.audit.waivers import in_force, relaxed
 from purity.oracle.audit.walk import Mode, Walk
+from purity.oracle.defaults import Waiver
 from purity.oracle.readers.claims import Claims
 from purity.oracle.readers.trees import HowToRead, Reader
 from purity.spec.data import Dataset
@@ -42,6 +44,7 @@ class Question:
     validation: Validation = None
     tolerance: Rational = 0
     engine: Engine = "auto"
+    waive: frozenset[Waiver] = frozenset()
 
     @cached_property
     def claims(self) -> Claims:
@@ -77,23 +80,32 @@ class Question:
         """The result under a learner: with the tolerance, or `exact`."""
         root = self.root(learner)
         weights = root.problem.data.weights
+        waive, raises = (
+            in_force(self.waive, learner, self.claims),
+            any(isinstance(p, Raising) for p in learner.prune),
+        )
+        if (learner := relaxed(root.problem.learner, waive)) != root.problem.learner:
+            root = under(root, learner)
         held_out = held_out_rows(
             root.problem.schema, learner, self.validation if occasions(learner.prune) else None
         )
-        judge = Judge(self.claims, root, 0 if exact else self.tolerance)
+        judge = Judge(self.claims, root, 0 if exact else self.tolerance, waive)
         fractional = weights is not None and any(
             weights.cell(key).denominator > 1 for key in set(weights.keys)
         )
         start = ClaimedNode(0, Site(root), fractional=fractional)
         walk = Walk(judge, root, budget, progress)
-        result = (
-            None
-            if any(isinstance(p, Raising) for p in learner.prune)
-            else recurse(walk.node(start, mode))
-        )
+        result = None if raises and learner.prune else recurse(walk.node(start, mode))
+        if (
+            result
+            and raises
+            and (fault := result.first_fault)
+            and fault.aspect in ("split", "stop")
+        ):
+            result = unless_untried(result, Untried.RAISED)
         if result is None or (result.ways and not walk.pruner.complete):
             result = Replay(judge, start, held_out, budget).run(report=mode == "report")
-        return with_finding(result, judge.figures.out_of_order()) if result.ways else result
+        return with_finding(result, judge.of_the_whole(root)) if result.ways else result
 
     def if_suitable(self, learner: Learner, search: int) -> Result | None:
         """The verdict under a learner that nobody named; None if it does not suit the data."""

@@ -24,14 +24,15 @@ from purity.spec.errors import PurityError
 from purity.spec.history import Pruned
 from purity.spec.learner import Learner
 from purity.spec.parts.stops import stop_at
+from purity.spec.recipe import Recipe
 from purity.spec.rows import Site
-from purity.spec.walks import fold
+from purity.spec.walks import depth_of
 
 _LIMITS = ("max_depth", "min_split", "min_leaf")
 _SEARCH = 300  # the bound for a question that nobody asked
 
 # The choices on which descriptions of the algorithms differ, and how to say each.
-_NEIGHBOURS: tuple[tuple[str, object, str], ...] = (
+NEIGHBOURS: tuple[tuple[str, object, str], ...] = (
     ("average_gain_guard", False, "the average-gain guard is off"),
     ("average_gain_guard", True, "the average-gain guard is on"),
     ("criterion", "gain", "splits are chosen by information gain"),
@@ -52,6 +53,18 @@ _NEIGHBOURS: tuple[tuple[str, object, str], ...] = (
     ("min_leaf", 0, "there is no minimum leaf"),
     ("min_leaf", 1, "the minimum leaf is 1"),
     ("min_leaf", 2, "the minimum leaf is 2"),
+    (
+        "min_leaf_vetoes",
+        True,
+        "the best test is found whatever its size, and a small branch then makes a leaf",
+    ),
+    (
+        "sort_levels",
+        "by-weight",
+        "levels are sorted by the weight of the second class and not by its share, which is Spark's fault",
+    ),
+    ("max_bins", None, "every midpoint is tried"),
+    ("merge_leaves", False, "leaves of one class are not merged"),
     ("prune", "none", "pruning is off"),
     ("prune", "pessimistic", "pruning is pessimistic"),
     ("prune", "error-based", "pruning is error-based"),
@@ -67,6 +80,11 @@ _NEIGHBOURS: tuple[tuple[str, object, str], ...] = (
     ("cost", "errors", "cost-complexity pruning counts errors"),
     ("cost", "impurity", "cost-complexity pruning weighs impurity"),
 )
+
+
+def is_neighbour(recipe: Recipe, name: str, value: object) -> bool:
+    """Whether the change would do something, and is worth a try."""
+    return has_effect(recipe, name, value) and (name != "sort_levels" or recipe.sort_levels != "no")
 
 
 def changed(learner: Learner, **changes: Any) -> Learner | None:
@@ -139,8 +157,8 @@ def _likeliest_first(
     )
     variants = [
         Remedy(f"{words} (--set {name}={str(value).lower()})", changed(learner, **{name: value}))
-        for name, value, words in _NEIGHBOURS
-        if has_effect(learner.base, name, value)
+        for name, value, words in NEIGHBOURS
+        if is_neighbour(learner.base, name, value)
     ]
     yield chain(
         _on_other_data(learner, found if of_data else ()), roundings(question, learner), variants
@@ -149,7 +167,7 @@ def _likeliest_first(
         Remedy(f"the recipe is {name}", changed(learner_of(other), regression=learner.regression))
         for name, other in RECIPES.items()
     )
-    depth = max(fold(lambda _, below: 1 + max(below, default=-1), claims.nodes))
+    depth = depth_of(claims.nodes)
     variants.append(
         Remedy(
             f"depth is limited to {depth} (--max-depth {depth})", changed(learner, max_depth=depth)

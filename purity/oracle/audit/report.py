@@ -1,12 +1,15 @@
 """What an audit finds."""
 
 import json
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
 from attrs import asdict, evolve, field, frozen
 
 from purity.io.numbers import rounded
+from purity.oracle.audit.waivers import WAIVERS
+from purity.oracle.defaults import Waiver
 from purity.show.methods import history_words, recipe_words
 from purity.show.pictures import Box, dot_of, svg_of
 from purity.show.words import counted, visible
@@ -39,6 +42,7 @@ class Finding:
     chosen_score: Real | None = field(default=None, hash=False)
     expected_score: Real | None = field(default=None, hash=False)
     reason: str = ""
+    member: int | None = None  # which tree of a forest
 
     @property
     def relation(self) -> str:
@@ -53,7 +57,8 @@ class Finding:
         chose, expected = (f"  ({self.measure} {score})" if score else "" for score in scores)
         weight = "" if self.weight == len(self.rows) else f", of weight {rounded(self.weight)}"
         lines = [
-            f"{self.verdict} ({self.aspect}) at {' and '.join(self.path) or 'the root'}",
+            f"{self.verdict} ({self.aspect}) at {' and '.join(self.path) or 'the root'}"
+            + ("" if self.member is None else f", in tree {self.member}"),
             f"  rows      {counted(len(self.rows), 'row')}{weight}{': ' if numbers else ''}{numbers}",
             f"  chose     {self.chose}{chose}",
             f"  {self.relation:9} {self.expected}{expected}",
@@ -64,6 +69,11 @@ class Finding:
 
 def _decimal(score: Real, digits: int = 17) -> str:
     return rounded(score if isinstance(score, int | Fraction) else Fraction(float(score)), digits)
+
+
+def waiver_words(waived: Iterable[Waiver]) -> str:
+    """Each waiver, with what it leaves unjudged."""
+    return "; ".join(f"{name} ({WAIVERS[name]})" for name in waived)
 
 
 def _apart(*scores: Real | None) -> list[str]:
@@ -90,6 +100,14 @@ class Report:
     unchecked: tuple[str, ...] = field(
         default=(), repr=False
     )  # what it states that was not checked
+    waived: tuple[Waiver, ...] = field(default=(), repr=False)
+    _judged: tuple[tuple[str, int], ...] = field(default=(), repr=False)
+    members: tuple["Report", ...] = field(default=(), repr=False)  # of a forest
+
+    @property
+    def judged(self) -> dict[str, int]:
+        """How many splits, stops, labels and weights were judged. It is empty if a fault hid some nodes."""
+        return dict(self._judged)
 
     @property
     def verdict(self) -> Verdict:
@@ -111,7 +129,17 @@ class Report:
         return found | {"right": self.nodes - len(self.findings)}
 
     def __str__(self) -> str:
-        opening = "RIGHT" if self.conforms else self.verdict.upper()
+        opening = (
+            self.verdict.upper()
+            if not self.conforms
+            else "PARTLY JUDGED, and right so far,"
+            if self.waived
+            else "RIGHT"
+        )
+        trees = (
+            f" Trees: {sum(map(bool, self.members)):,} of {len(self.members):,} conform."
+            * bool(self.members)
+        )
         names = {"tie": "tied", "rounding": "within rounding"}
         tally = ", ".join(
             f"{count:,} {names.get(verdict, verdict)}"
@@ -124,7 +152,9 @@ class Report:
             if SEVERITY[finding.verdict] >= SEVERITY["undecided"]
         ]
         blocks = [
-            visible(f"{opening} under {history_words(self.recipe, self.history)}. Nodes: {tally}."),
+            visible(
+                f"{opening} under {history_words(self.recipe, self.history)}.{trees} Nodes: {tally}."
+            ),
             *map(str, faults[:_SHOWN]),
         ]
         if len(faults) > _SHOWN:
@@ -139,14 +169,24 @@ class Report:
                     f"It conforms to: {'; '.join(self.conforms_to) or 'none of the named recipes'}."
                 )
             )
+        extent = ", ".join(counted(n, what[:-1]) for what, n in self._judged) or counted(
+            self.nodes, "node"
+        )
         remarks = [
+            *[f"Waived: {waiver_words(self.waived)}.", f"Still judged: {extent}."]
+            * bool(self.waived),
             *self.notes,
             *[f"Not checked: {'; '.join(self.unchecked)}."] * bool(self.unchecked),
         ]
         return "\n\n".join([*blocks, *["\n".join(map(visible, remarks))] * bool(remarks)])
 
     def to_dot(self) -> str:
-        """The audited tree in Graphviz's language, with each node that is not plainly right marked."""
+        """The audited tree in Graphviz's language, with each node that is not plainly right marked.
+
+        Of a forest, it is the first tree with the worst verdict.
+        """
+        if self.members:
+            return max(self.members, key=lambda member: SEVERITY[member.verdict]).to_dot()
         boxes = list(self._outline)
         for found in self.findings:
             note = f"{found.verdict.upper()} ({found.aspect})", f"{found.relation} {found.expected}"
@@ -160,6 +200,10 @@ class Report:
 
     def to_json(self) -> str:
         """The report as JSON. Scores and weights are decimal strings."""
+        return json.dumps(self.document()) + "\n"
+
+    def document(self) -> dict[str, object]:
+        """What `to_json` writes."""
 
         def finding(found: Finding) -> dict[str, object]:
             numbers = {
@@ -171,15 +215,17 @@ class Report:
                 key: None if n is None else _decimal(n) for key, n in numbers.items()
             }
 
-        document = {
+        return {
             "conforms": self.conforms,
             "verdict": self.verdict,
             "recipe": history_words(self.recipe, self.history),
             "counts": self.counts,
             "remedies": self.remedies,
             "conforms_to": self.conforms_to,
+            "waived": self.waived,
+            "judged": self.judged,
+            "members": [member.verdict for member in self.members],
             "notes": self.notes,
             "unchecked": self.unchecked,
             "findings": [finding(found) for found in self.findings],
         }
-        return json.dumps(document) + "\n"

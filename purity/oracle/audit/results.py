@@ -6,6 +6,7 @@ from typing import TypeAlias
 from attrs import Factory, evolve, frozen
 
 from purity.oracle.audit.budget import Untried
+from purity.oracle.audit.claimed import is_fault
 from purity.oracle.audit.report import Finding
 from purity.spec.prune.accounts import Account
 from purity.spec.walks import unfold
@@ -42,6 +43,10 @@ class Result:
     @property
     def trail(self) -> Trail:
         return next(iter(self.ways.values()), self.fault)
+
+    @property
+    def first_fault(self) -> Finding | None:
+        return next(filter(is_fault, self.trail.flat()), None)
 
 
 def failure(finding: Finding, below: Sequence[Trail] = ()) -> Result:

@@ -12,7 +12,8 @@ from purity.spec.data import Cell, KeyedCells
 from purity.spec.learner import Learner
 from purity.spec.numbers import Rational
 from purity.spec.rows import Rows, Site
-from purity.spec.tree import Fork, Test, Threshold, branch_of
+from purity.spec.splits import Groups
+from purity.spec.tree import Fork, Multiway, Test, Threshold, branch_of
 
 
 def count_up_to(values: Sequence[Rational], bound: Rational, *, strict: bool) -> int:
@@ -108,3 +109,9 @@ def under(rows: Rows, learner: Learner) -> Rows:
 def has_fractions(rows: Rows) -> bool:
     """Whether some weight is not whole, so that floating point can miss their sums."""
     return any(weight.denominator > 1 for weight in rows.weights().values())
+
+
+def levels_at(rows: Rows, attribute: int) -> Groups:
+    """The rows of each level that is present."""
+    split = rows.measure(Multiway(attribute, len(rows.problem.schema.attributes[attribute].levels)))
+    return {level: part for level, part in enumerate(split.branches) if part.rows}

@@ -22,6 +22,7 @@ from purity.oracle.audit.routings import forks_for, routes
 from purity.oracle.audit.rows import unplaced
 from purity.peers.rpart import CautiousSurrogates
 from purity.peers.scikit_learn import BetterSide
+from purity.peers.spark import MergeLeaves
 from purity.show.words import counted
 from purity.spec.grow import branch_out
 from purity.spec.parts.missing import Fractional, Surrogates
@@ -291,4 +292,11 @@ class Walk:
         reason = f"{rule.name} pruning replaces this subtree of {counted(account.leaves, 'leaf', 'leaves')}"
         scores = "cost", account.cost, rule.as_leaf(fork).cost
         words = self.judge.test_words(self.claims.nodes[claimed.position])
+        if (
+            any(isinstance(pruner, MergeLeaves) for pruner in self.judge.learner.prune)
+            and rule is self.pruner.rules[0]
+        ):
+            return claimed.finding(
+                "wrong", "pruning", words, "a leaf", "two leaves of one class are merged"
+            )
         return claimed.finding("wrong", "pruning", words, "a leaf", reason, scores)

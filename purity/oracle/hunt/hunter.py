@@ -1,299 +1,256 @@
-"""The hunt: run a learner on many small hard tables, and find the smallest that it gets wrong."""
+"""The hunt: run a learner on many small hard tables, and find the smallest of each kind that it gets wrong."""
 
-import hashlib
-import json
-import math
 import time
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import partial
-from itertools import count, islice
-from pathlib import Path
-from typing import Any, Literal, TypedDict, Unpack, cast
+from itertools import islice, takewhile
+from typing import TypedDict, Unpack, cast
 
-from attrs import evolve, field, frozen
+from attrs import evolve
 
-from purity.api.arguments import decimals_given, learner_for, proportion, whole
-from purity.api.engine import Progress, problem_of, root_rows
-from purity.io.datasets import dataset
-from purity.io.files import Source, make_folder, write_text
-from purity.oracle.audit.auditor import report_on
+from purity.api.arguments import check_progress, decimals_given, learner_for, proportion, whole
+from purity.api.engine import Progress
+from purity.compiler import learner_of, revised
 from purity.oracle.audit.question import Question
 from purity.oracle.audit.report import Report
-from purity.oracle.defaults import SECONDS, TABLES, TIMEOUT, TOLERANCE
-from purity.oracle.hunt.programs import Columns, Program, ProgramError, Trouble, answer_of, as_csv
+from purity.oracle.audit.waivers import WAIVERS, in_force, waivers_in
+from purity.oracle.defaults import FAULTS, SECONDS, TABLES, TIMEOUT, TOLERANCE, Waiver
+from purity.oracle.hunt.nearest import Guess, nearest
+from purity.oracle.hunt.programs import Columns, Program, running
+from purity.oracle.hunt.results import Counterexample, Hunt
 from purity.oracle.hunt.shrink import shrink, size
-from purity.oracle.readers.trees import HowToRead, claims_of
-from purity.show.methods import history_words, recipe_words
-from purity.show.words import counted, visible
-from purity.spec.errors import Notice, PurityError
-from purity.spec.history import History
+from purity.oracle.hunt.tables import MAX_ROWS, Drawing, suits, tables_for
+from purity.oracle.hunt.trials import Answers, Signature, Trials
+from purity.oracle.readers.trees import HowToRead
+from purity.spec.errors import Notice, PurityError, expect
 from purity.spec.learner import Learner
-from purity.spec.numbers import Rational
-from purity.spec.parts.custom import PartError
+from purity.spec.numbers import native
 from purity.spec.prune.validation import occasions
-from purity.spec.recipe import Recipe
+from purity.spec.recipe import CART, Recipe
+from purity.spec.tree import Tree
 
-_SEARCH = 1_000  # a table that needs a longer search through ties is passed over
-_BATCH = 25
-# Rows, and the fewest attributes. Tiny tables come first. The gain ratio needs three
-# attributes, and pruning leaves nothing of a tree unless there are many rows.
-_SHAPES = ((2, 5, 1), (4, 8, 3), (5, 8, 2), (9, 16, 3), (6, 8, 3), (17, 32, 2), (33, 60, 1))
-_SMALL = 5  # rows; the hunt looks on for a better start if a table will not shrink to this
+_SMALL = 5  # rows; a fault whose table will not shrink to this is shrunk from other starts too
 _STARTS = 4
 _WITNESSES = 30  # drawn tables, the failing and then the largest, on which a remedy must hold too
+_ENOUGH = 30  # tables, and splits, below which finding no fault means nothing
+_SAMPLE = 50  # trees from which a recipe is worked out
 
 
-@frozen
-class Counterexample:
-    """A table as CSV, what went wrong on it, and the learner's tree if it gave one."""
+class _Search:
+    """The tables tried so far, and what they showed."""
 
-    kind: Literal["wrong"] | Trouble
-    table: str
-    rows: int
-    detail: str = ""
-    tree: str = field(default="", repr=False)  # as JSON
-    report: Report | None = None
+    def __init__(self, trials: Trials, how: Drawing, spent: Callable[[], float]) -> None:
+        self.trials, self.how, self.spent = trials, how, spent
+        self.counts: Counter[str] = Counter()
+        self.drawn: list[Columns] = []
+        self.starts: Counter[Signature] = Counter()
+        self.shrunk: dict[Signature, Columns] = {}
 
-    def __str__(self) -> str:
-        tree = [f"The learner's tree: {visible(self.tree)}"] if self.tree else []
-        finding = (
-            str(self.report)
-            if self.report is not None
-            else visible(f"{self.kind.upper()}: {self.detail}")
+    def note(self, table: Columns, own: Tree) -> None:
+        """Judge a drawn table, and shrink it if it may lead to a new fault or a smaller table."""
+        found = self.trials(table)
+        self.drawn.append(table)
+        self.counts.update(
+            offered=len(own.nodes) - own.leaves,
+            **{"skipped" if isinstance(found, str) else "tables": 1},
         )
-        heading = f"The smallest table found has {counted(self.rows, 'row')}:"
-        return "\n\n".join([heading, self.table.rstrip(), *tree, finding])
+        if isinstance(found, Report) and found.conforms:
+            pruned = bool(own.pruned_leaves) and "pruning" not in found.waived
+            self.counts.update(
+                splits=found.judged.get("splits", 0), ties=found.counts["tie"], prunings=pruned
+            )
+        self.counts["undecided"] += isinstance(found, Report) and not found.conforms
+        if (kind := self.trials.kind(table)) and not self.is_settled(kind):
+            self.starts[kind] += 1
+            self._shrink(table, kind)
 
-    def save(self, folder: Source) -> Path:
-        """Write the table, the tree and the finding under one new name. Returns the table's path."""
-        stem = make_folder(folder) / hashlib.sha256(str(self).encode()).hexdigest()[:8]
-        for suffix, text in ((".csv", self.table), (".json", self.tree), (".txt", str(self))):
-            if text:
-                write_text(stem.with_suffix(suffix), text.rstrip("\n") + "\n")
-        return stem.with_suffix(".csv")
-
-
-@frozen
-class Hunt:
-    """The result of a hunt. It is true if no fault was found."""
-
-    recipe: Recipe = field(repr=recipe_words)
-    tables: int  # that were tried, apart from those for shrinking
-    undecided: int  # of those, how many the audit could not settle
-    counterexample: Counterexample | None
-    history: History = field(default=(), repr=False)  # names a learner with parts of its own
-
-    def __bool__(self) -> bool:
-        return self.counterexample is None
-
-    def __str__(self) -> str:
-        if self.counterexample is not None:
-            return str(self.counterexample)
-        doubt = f" The audit could not decide {self.undecided:,} of them." if self.undecided else ""
-        return visible(
-            f"No fault under {history_words(self.recipe, self.history)} in {counted(self.tables, 'table')}.{doubt}"
+    def is_settled(self, kind: Signature) -> bool:
+        return self.starts[kind] >= _STARTS or (
+            kind in self.shrunk and len(self.shrunk[kind]["y"]) <= _SMALL
         )
 
+    def _shrink(self, table: Columns, kind: Signature) -> None:
+        """A smaller table may show the fault in another way, so any fault of the same sort will do."""
+        sort = cast("Counterexample", self.trials(table)).kind
 
-def _tables(seed: int, kinds: Mapping[str, bool]) -> Iterator[Columns]:
-    import hypothesis as h  # noqa: PLC0415 - slow to import
+        def fails(other: Columns) -> bool:
+            if len(other["y"]) < self.how.rows[0] or not suits(other, self.trials.learner):
+                return False
+            found, known = self.trials(other), self.trials.kind(other)
+            # It must not slide into a fault that is known already, which would hide this one.
+            return (
+                isinstance(found, Counterexample)
+                and found.kind == sort
+                and (known == kind or known not in self.shrunk)
+            )
 
-    from purity.strategies import tables  # noqa: PLC0415 - loads Hypothesis
+        small = shrink(table, fails, lambda: self.spent() < 2)
+        found = cast("Signature", self.trials.kind(small))
+        self.shrunk[found] = min(self.shrunk.get(found, small), small, key=size)
 
-    quiet = h.settings(
-        max_examples=_BATCH,
-        database=None,
-        deadline=None,
-        phases=[h.Phase.generate],
-        derandomize=False,
-        suppress_health_check=list(h.HealthCheck),
-        verbosity=h.Verbosity.quiet,
+    def faults(self) -> list[Counterexample]:
+        """One of each kind, the smallest first."""
+        witnesses = sorted(self.drawn, key=lambda t: (not self.trials.kind(t), -len(t["y"])))[
+            :_WITNESSES
+        ]
+        return [
+            self.trials.explained(table, witnesses)
+            for table in sorted(self.shrunk.values(), key=size)
+        ]
+
+    def is_enough(self, asked: int) -> bool:
+        """A short hunt that was asked for is let be; one that time or the learner cut short is not."""
+        counts, finished = self.counts, len(self.drawn) >= asked or self.spent() <= 1
+        tables = min(_ENOUGH, len(self.drawn) / 2) if finished else _ENOUGH
+        splits = (
+            min(_ENOUGH, counts["offered"] // 4) if finished or not counts["offered"] else _ENOUGH
+        )
+        return counts["tables"] - counts["undecided"] >= tables and counts["splits"] >= splits
+
+
+def _row_bounds(rows: int | tuple[int, int] | None) -> tuple[int, int]:
+    low, high = (
+        rows
+        if isinstance(rows, tuple) and len(rows) == 2
+        else (1, MAX_ROWS if rows is None else rows)
     )
-    batch: list[Columns] = []
-
-    def keep(table: Columns) -> None:
-        batch.append(table)
-
-    for turn in count():
-        low, high, width = _SHAPES[turn % len(_SHAPES)]
-        strategy = tables(min_rows=low, max_rows=high, min_attributes=width, **kinds)
-        h.seed(f"{seed}/{turn}")(quiet(h.given(strategy)(lambda table: keep(table))))()
-        yield from batch
-        batch.clear()
-
-
-class _Trials:
-    """The program's result on each table, found once."""
-
-    def __init__(
-        self,
-        program: Program,
-        learner: Learner,
-        timeout: float,
-        tolerance: Rational,
-        how: HowToRead,
-    ) -> None:
-        self.program, self.learner, self.timeout, self.tolerance, self.how = (
-            program,
-            learner,
-            timeout,
-            tolerance,
-            how,
+    if not 1 <= whole(low, "rows") <= whole(high, "rows") <= MAX_ROWS:
+        raise PurityError(
+            f"the rows must be bounded from 1 to {MAX_ROWS}, the least first; not {rows}"
         )
-        self.seen: dict[str, Counterexample | Literal["right", "undecided", "unfit"]] = {}
-        self.questions: dict[str, Question] = {}
-
-    def __call__(self, table: Columns) -> Counterexample | Literal["right", "undecided", "unfit"]:
-        if (text := as_csv(table)) not in self.seen:
-            self.seen[text] = self._run(table, text)
-        return self.seen[text]
-
-    def _run(
-        self, table: Columns, text: str
-    ) -> Counterexample | Literal["right", "undecided", "unfit"]:
-        data = dataset(table)
-        if any(all(cell is None for cell in cells) for cells in table.values()):
-            return "unfit"  # nobody could tell such a column's type
-        root_rows(problem_of(data, self.learner))  # an error here is not the program's
-        try:
-            tree = answer_of(self.program, table, self.timeout)
-        except ProgramError as error:
-            return Counterexample(error.kind, text, len(data), str(error))
-        question = Question(
-            partial(claims_of, cast("Any", tree)), data, self.how, None, self.tolerance
-        )
-        try:
-            report = report_on(question, self.learner, _SEARCH, suggest=False)
-        except PartError:  # a fault of the reference, and not of the program
-            raise
-        except PurityError as error:
-            return Counterexample("unreadable", text, len(data), str(error))
-        self.questions[text] = evolve(question)  # without what it has worked out
-        if report.verdict != "wrong":
-            return "right" if report.conforms else "undecided"
-        return Counterexample("wrong", text, len(data), "", _as_json(tree), report)
-
-    def fails_like(self, model: Counterexample) -> Callable[[Columns], bool]:
-        return lambda table: (
-            isinstance(found := self(table), Counterexample) and found.kind == model.kind
-        )
-
-    def explained(self, table: Columns, drawn: Sequence[Columns]) -> Counterexample:
-        """The failure on a table, with the changes that would excuse it and the larger tables too."""
-        found = self(table)
-        assert isinstance(found, Counterexample)
-        if found.kind != "wrong":
-            return found
-        others = [question for other in drawn if (question := self.questions.get(as_csv(other)))]
-        return evolve(
-            found,
-            report=report_on(self.questions[found.table], self.learner, _SEARCH, others=others),
-        )
+    return whole(low, "rows"), whole(high, "rows")
 
 
-def _as_json(tree: object) -> str:
-    if not isinstance(tree, Mapping | str | float | int):
-        return ""
-    try:
-        return json.dumps(tree, ensure_ascii=False, default=str)
-    except TypeError:  # a key that JSON cannot hold, such as a NumPy integer
-        return ""
+def _guessed(
+    answers: Answers, how: Drawing, waive: frozenset[Waiver], spent: Callable[[], float]
+) -> Guess:
+    """The recipe nearest to the program's trees, for tables from every shape."""
+    regression = how.kinds["regression"]
+    every = tables_for(
+        learner_of(evolve(CART, regression=regression)),
+        evolve(how, kinds={**how.kinds, "extremes": False}),
+    )
+    timely = takewhile(lambda _: spent() < 0.4, islice(every, 0, 3 * _SAMPLE, 3))
+    questions = [q for table, _ in timely if isinstance(q := answers(table, waive), Question)]
+    return nearest(questions, regression, lambda: spent() < 1)
 
 
 def hunt(
     learner: Program,
-    recipe: Recipe | Learner | str,
+    recipe: Recipe | Learner | str | None = None,
     *,
+    waive: Iterable[Waiver] | Waiver = (),
     numeric: bool = True,
     categorical: bool = True,
     missing: bool = True,
     extremes: bool = True,
+    regression: bool = False,
+    rows: int | tuple[int, int] | None = None,
     seed: int = 0,
     tables: int = TABLES,
     seconds: float = SECONDS,
     timeout: float = TIMEOUT,
+    faults: int = FAULTS,
+    serve: bool = False,
     tolerance: float | Fraction = TOLERANCE,
     rounded_to: int | None = None,
     progress: Progress | None = None,
 ) -> Hunt:
-    """Look for the smallest table on which a learner breaks the recipe, crashes or hangs.
+    """Look for the smallest tables on which a learner breaks the recipe, crashes or hangs.
 
     A function gets a list of row dicts, with the class last as "y" and None for a missing cell,
-    and returns a nested tree. A command gets CSV on standard input and prints that tree as JSON.
+    and returns a tree, or raises `Skip`. A command gets CSV on standard input and prints its tree;
+    if it can `serve`, it gets and answers a line of JSON for each table. With no recipe, the nearest
+    is worked out first. `rows`, and the five flags before it, say what the tables may hold.
 
-    The four flags say what the tables may hold. The search ends after so many `tables` or
-    `seconds`, and shrinking may take as long again. `timeout` is for one run of the learner.
-    `tolerance` and `rounded_to` are as in `audit`.
+    The search ends after so many `tables`, `seconds` or kinds of `faults`, and shrinking may take as
+    long again. `timeout` is for one run. `waive`, `tolerance` and `rounded_to` are as in `audit`.
     """
-    if not isinstance(recipe, Recipe | Learner | str) or occasions(
-        (reference := learner_for(recipe)).prune
-    ):
+    reference = None if recipe is None else learner_for(recipe)
+    if reference and occasions(reference.prune):
         raise PurityError("a hunt needs a Recipe, and one that uses no validation set")
-    if not (tables > 0 and seconds > 0 and 0 < timeout < 10**6 and 0 <= tolerance < 1):
-        raise PurityError(
-            "tables, seconds and timeout must be above 0, and the tolerance from 0 to below 1"
-        )
+    if reference and regression:
+        reference = revised(reference, regression=True)
+    tables, faults, regression = (
+        whole(tables, "tables"),
+        whole(faults, "faults"),
+        reference.regression if reference else regression,
+    )
+    for amount in (seconds, timeout):
+        expect(native(amount), int | float, "seconds as a number")
+    if not (tables > 0 and faults > 0 and seconds > 0 and 0 < timeout < 10**6):
+        raise PurityError("tables, faults, seconds and timeout must be above 0")
+    check_progress(progress)
     kinds = {
         "numeric": numeric,
         "categorical": categorical,
         "missing": missing,
         "extremes": extremes,
+        "regression": regression,
     }
-    tables, seed = whole(tables, "tables"), whole(seed, "seed")
-    how, began = HowToRead(reference.regression, decimals_given(rounded_to)), time.monotonic()
-    trials = _Trials(learner, reference, timeout, proportion(tolerance, "the tolerance"), how)
-    outcomes: Counter[object] = Counter()
-    drawn: list[Columns] = []
-    shrunk: list[Columns] = []
+    how, waived, flags = (
+        Drawing(kinds, _row_bounds(rows), whole(seed, "seed")),
+        waivers_in(waive),
+        "",
+    )
+    reading, began = HowToRead(regression, decimals_given(rounded_to)), time.monotonic()
 
     def spent() -> float:
         return (time.monotonic() - began) / seconds
 
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", Notice)
-        for tried, table in enumerate(
-            islice(_tables(seed, {**kinds, "regression": reference.regression}), tables), 1
-        ):
-            drawn.append(table)
-            outcomes[found if isinstance(found := trials(table), str) else "fault"] += 1
-            if isinstance(found, Counterexample):
-                shrunk.append(shrink(table, trials.fails_like(found), lambda: spent() < 2))
+    with (
+        warnings.catch_warnings(action="ignore", category=Notice),
+        running(learner, timeout, serve) as run,
+    ):
+        answers = Answers(run, reading, proportion(tolerance, "the tolerance"))
+        if reference is None:
+            guess = _guessed(answers, how, waived, spent)
+            reference, flags = (
+                cast("Learner", guess.learner(regression)),
+                guess.flags(regression, waived),
+            )
+            waived, began = waived | guess.waive, time.monotonic()
+        search = _Search(Trials(answers, reference, waived), how, spent)
+        for tried, (table, own) in enumerate(islice(tables_for(reference, how), tables), 1):
+            search.note(table, own)
             if progress:
                 progress(min(1, max(tried / tables, spent())))
-            smallest = min((len(table["y"]) for table in shrunk), default=math.inf)
-            if (
-                smallest <= _SMALL
-                or len(shrunk) >= _STARTS
-                or (spent() > 1 and set(outcomes) != {"unfit"})
-            ):
+            if spent() > 1 or sum(map(search.is_settled, search.shrunk)) >= faults:
                 break
-        witnesses = sorted(drawn, key=lambda t: (isinstance(trials(t), str), -len(t["y"])))[
-            :_WITNESSES
-        ]
-        best = trials.explained(min(shrunk, key=size), witnesses) if shrunk else None
+        found = search.faults()[:faults]
     return Hunt(
         reference.base,
-        outcomes.total() - outcomes["unfit"],
-        outcomes["undecided"],
-        best,
-        reference.history,
+        counterexample=next(iter(found), None),
+        history=reference.history,
+        counterexamples=tuple(found),
+        waived=tuple(name for name in WAIVERS if name in in_force(waived, reference)),
+        enough=search.is_enough(tables),
+        flags=flags,
+        **{
+            name: search.counts[name]
+            for name in ("tables", "undecided", "skipped", "splits", "ties", "prunings")
+        },
     )
 
 
 class HuntOptions(TypedDict, total=False):
     """The keywords of `hunt`."""
 
+    waive: Iterable[Waiver] | Waiver
     numeric: bool
     categorical: bool
     missing: bool
     extremes: bool
+    regression: bool
+    rows: int | tuple[int, int] | None
     seed: int
     tables: int
     seconds: float
     timeout: float
+    faults: int
+    serve: bool
     tolerance: float | Fraction
     rounded_to: int | None
 
@@ -301,7 +258,7 @@ class HuntOptions(TypedDict, total=False):
 def assert_conforms(
     learner: Program, recipe: Recipe | Learner | str, **options: Unpack[HuntOptions]
 ) -> None:
-    """`hunt`, for a test: raise AssertionError with the smallest table and its finding."""
+    """`hunt`, for a test: raise AssertionError on a fault, or if too little was judged."""
     __tracebackhide__ = True  # pytest then shows the caller's line
     if not (found := hunt(learner, recipe, **options)):
         raise AssertionError(str(found))

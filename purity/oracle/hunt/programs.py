@@ -2,15 +2,20 @@
 
 import csv
 import io
+import json
 import os
 import signal
 import subprocess
 import threading
+import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
 from tempfile import TemporaryFile
 from typing import IO, Literal, TypeAlias
 
+from purity.io.files import parse_json
+from purity.oracle.defaults import SKIP_CODE, Skip
 from purity.oracle.readers.literals import parse_literal
 from purity.oracle.readers.trees import is_literal
 from purity.spec.errors import PurityError
@@ -20,14 +25,15 @@ Columns: TypeAlias = Mapping[str, Sequence[Value]]
 Program: TypeAlias = Callable[[list[dict[str, Value]]], object] | Sequence[str]
 Trouble: TypeAlias = Literal["crash", "hang", "unreadable"]
 
-MAX_OUTPUT = 1 << 20  # bytes; the tables have at most 60 rows
+MAX_OUTPUT = 1 << 20  # bytes; the tables are small
 
 
 class ProgramError(Exception):
     """The learner gave no tree."""
 
-    def __init__(self, kind: Trouble, detail: str) -> None:
+    def __init__(self, kind: Trouble, detail: str, output: str = "") -> None:
         super().__init__(detail)
+        self.output = output  # all that it said of its trouble
         self.kind: Trouble = kind
 
 
@@ -40,6 +46,10 @@ def as_csv(table: Columns) -> str:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows([table, *zip(*table.values(), strict=True)])
     return text.getvalue()
+
+
+def _rows(table: Columns) -> list[dict[str, Value]]:
+    return [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]
 
 
 @contextmanager
@@ -68,56 +78,135 @@ def _time_limit(seconds: float) -> Iterator[None]:
 def _call(
     function: Callable[[list[dict[str, Value]]], object], table: Columns, timeout: float
 ) -> object:
-    rows = [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]
     try:
         with _time_limit(timeout):
-            return function(rows)
+            return function(_rows(table))
     except _Late:
         raise ProgramError("hang", f"no answer within {timeout:g} s") from None
+    except Skip:
+        raise
     except (Exception, SystemExit) as error:
-        raise ProgramError("crash", f"{type(error).__name__}: {error}") from None
+        trace = error.__traceback__ and error.__traceback__.tb_next
+        output = "".join(traceback.format_exception(type(error), error, trace))
+        raise ProgramError("crash", f"{type(error).__name__}: {error}", output) from None
 
 
-def _last_line(file: IO[bytes]) -> str:
-    file.seek(max(0, file.seek(0, os.SEEK_END) - 300))
-    return file.read(300).decode(errors="replace").strip().rpartition("\n")[2]
+def _start(
+    command: Sequence[str], output: IO[bytes] | int, errors: IO[bytes]
+) -> subprocess.Popen[bytes]:
+    try:
+        return subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=output, stderr=errors, start_new_session=True
+        )
+    except OSError as error:
+        raise PurityError(f"cannot run {command[0]!r}: {error.strerror}") from None
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    with suppress(OSError):
+        os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
+    process.wait()
+
+
+def _ended(status: int, errors: IO[bytes], start: int = 0) -> Exception:
+    """Why a process gave no tree. Of a flood of errors, the end is kept."""
+    errors.seek(max(start, errors.seek(0, os.SEEK_END) - MAX_OUTPUT))
+    output = errors.read(MAX_OUTPUT).decode(errors="replace")
+    last = output.strip().rpartition("\n")[2][-300:]
+    return (
+        Skip()
+        if status == SKIP_CODE
+        else ProgramError("crash", f"exit status {status}: {last}".rstrip(": "), output)
+    )
+
+
+def _parsed(answer: bytes) -> object:
+    text = answer.decode("utf-8-sig", "replace")
+    try:
+        return parse_literal(text, "its output") if is_literal(text) else text + "\n"
+    except PurityError as error:
+        raise ProgramError("unreadable", str(error), text) from None
 
 
 def _run(command: Sequence[str], table: Columns, timeout: float) -> object:
     # Files, not pipes: a flood of output must not fill memory, nor a stray child hold us up.
     with TemporaryFile() as output, TemporaryFile() as errors:
-        try:
-            process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=output, stderr=errors, start_new_session=True
-            )
-        except OSError as error:
-            raise PurityError(f"cannot run {command[0]!r}: {error.strerror}") from None
+        process = _start(command, output, errors)
         try:
             process.communicate(as_csv(table).encode(), timeout)
         except subprocess.TimeoutExpired:
             raise ProgramError("hang", f"no answer within {timeout:g} s") from None
         finally:
-            with suppress(OSError):
-                os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
-            process.wait()
+            _stop(process)
         if process.returncode:
-            raise ProgramError(
-                "crash", f"exit status {process.returncode}: {_last_line(errors)}".rstrip(": ")
-            )
+            raise _ended(process.returncode, errors)
         output.seek(0)
-        text = output.read(MAX_OUTPUT).decode("utf-8-sig", "replace")
+        return _parsed(output.read(MAX_OUTPUT))
+
+
+class _Server:
+    """One process that answers table after table, a line of JSON each. After any trouble it starts anew."""
+
+    def __init__(self, command: Sequence[str], timeout: float, errors: IO[bytes]) -> None:
+        self.command, self.timeout, self.errors = command, timeout, errors
+        self.process: subprocess.Popen[bytes] | None = None
+
+    def close(self) -> None:
+        if (process := self.process) is not None:
+            self.process = None
+            _stop(process)
+            with suppress(OSError), process:  # which closes its pipes
+                pass
+
+    def __call__(self, table: Columns) -> object:
+        self.process = process = self.process or _start(self.command, subprocess.PIPE, self.errors)
+        start, request = (
+            self.errors.seek(0, os.SEEK_END),
+            json.dumps({"csv": as_csv(table), "rows": _rows(table)}),
+        )
+
+        def exchange() -> bytes:
+            assert process.stdin and process.stdout
+            with suppress(BrokenPipeError):
+                process.stdin.write(request.encode() + b"\n")
+                process.stdin.flush()
+            if not (answer := process.stdout.readline(MAX_OUTPUT)):
+                process.wait()
+            return answer
+
+        with ThreadPoolExecutor(1) as waiter:
+            try:
+                answer = waiter.submit(exchange).result(self.timeout)
+            except BaseException as error:
+                _stop(process)  # which frees the thread
+                self.close()
+                if isinstance(error, TimeoutError):
+                    raise ProgramError("hang", f"no answer within {self.timeout:g} s") from None
+                raise
+        if not answer:
+            self.close()
+            raise _ended(process.returncode, self.errors, start)
         try:
-            return parse_literal(text, "its output") if is_literal(text) else text + "\n"
+            tree = parse_json(answer.decode("utf-8-sig", "replace"), "its line")
         except PurityError as error:
-            raise ProgramError("unreadable", str(error)) from None
+            self.close()  # more stray lines may follow, and would be taken for later answers
+            raise ProgramError("unreadable", str(error), answer.decode(errors="replace")) from None
+        if tree is None:
+            raise Skip
+        return tree
 
 
-def answer_of(learner: Program, table: Columns, timeout: float) -> object:
-    """The learner's tree for a table."""
+@contextmanager
+def running(learner: Program, timeout: float, serve: bool) -> Iterator[Callable[[Columns], object]]:
+    """What gives the learner's tree for a table. It raises `ProgramError` or `Skip` if there is none."""
     if callable(learner):
-        return _call(learner, table, timeout)
-    if isinstance(learner, str) or not learner:
+        yield lambda table: _call(learner, table, timeout)
+    elif not isinstance(learner, list | tuple) or not learner:
         raise PurityError(
             'give the learner as a function, or as a command in words such as ["python", "mine.py"]'
         )
-    return _run(learner, table, timeout)
+    elif serve:
+        with TemporaryFile("a+b") as errors, closing(_Server(learner, timeout, errors)) as server:
+            yield server
+    else:
+        yield lambda table: _run(learner, table, timeout)

@@ -90,6 +90,7 @@ class Claim:
     shares: tuple[Stated, ...] = ()  # of the classes, in an order that is not given
     doubles: Doubles | None = None
     missing_side: int | None = None
+    turn: int = 0  # under `max_leaves`, forks were split in the order of this
     fork: Fork | None = None  # if the tree is purity's own, with its surrogates
 
     @property
@@ -107,20 +108,33 @@ class Claim:
         return None
 
 
+@frozen
+class Drawn:
+    """Each node searches only so many attributes, drawn at random."""
+
+    size: int
+    until_a_split: bool = (
+        False  # whether it draws on until it has one, or only until an attribute varies
+    )
+
+
 @frozen(eq=False)
 class Claims:
     """The nodes in preorder, and what else the tree and its format tell."""
 
     nodes: Sequence[Claim]
-    data: Dataset  # as the program saw it; every row keeps its position
+    data: Dataset  # as the program saw it; every row keeps its position, unless `rows` is given
     recipe: Recipe | None = None  # the one that the tree records, or that its format suggests
     recorded: bool = False  # whether that recipe is the tree's own word
+    only_its_own: bool = False  # whether it is idle to ask what other recipes it meets
     told: Mapping[str, object] = Factory(dict)  # the choices that a printout states
     regression: bool | None = None  # what a format with no recipe shows
-    untold: tuple[
-        str, ...
-    ] = ()  # the choices that it was grown with, but whose values the user must give
+    refusal: str = ""  # why it has no recipe, and can be judged only under one that is named
+    untold: Mapping[str, str] = Factory(dict)  # the choices that the user must give, and why
     history: History = ()
+    rows: Sequence[int] = ()  # of a sample: where each is in the user's table
+    drawn: Drawn | None = None
+    max_leaves: int | None = None  # if it was grown best first, until it had so many
     totals: Mapping[str, tuple[int, int]] = Factory(dict)  # each as it is stated, and as it is
     weightless: tuple[int, ...] = ()  # rows of weight 0 that the program counts
     notes: tuple[str, ...] = ()  # on how the tree was read

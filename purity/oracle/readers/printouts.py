@@ -130,3 +130,9 @@ def levels_listed(text: str, known: Sequence[str]) -> list[str]:
         [*(re.escape(level) for level in sorted(known, key=len, reverse=True)), "[^,]*"]
     )
     return re.findall(f"({pattern}),", text + ",")
+
+
+def check_two_children(nodes: Sequence[Claim]) -> None:
+    """A program whose tests all have two branches prints both."""
+    if any(node.branches not in (0, 2) for node in nodes):
+        raise PurityError("the tree is cut short: a node does not have two children")

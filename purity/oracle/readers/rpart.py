@@ -24,6 +24,7 @@ from purity.oracle.readers.printed import (
 from purity.oracle.readers.printouts import (
     Line,
     assembled,
+    check_two_children,
     class_at_end,
     levels_listed,
     numbered,
@@ -156,8 +157,7 @@ def _nodes(rows: Sequence[_Row], vocabulary: Vocabulary, digits: int) -> list[Cl
     nodes = assembled(
         claim(rows[0]), [_line(row, "< |>=|(?<!>)=", claim, vocabulary) for row in rows[1:]]
     )
-    if any(node.branches not in (0, 2) for node in nodes):
-        raise PurityError("the tree is cut short: a node does not have two children")
+    check_two_children(nodes)
     return nodes
 
 
@@ -203,8 +203,13 @@ def _from_r_tree(lines: Sequence[str], data: Dataset, regression: bool) -> Claim
         return Claim(label, weight=Format(digits=4, noise=SUMS)(row.count))
 
     root, *rows = (_row(text, vocabulary) for text in lines)
+    check_two_children(
+        nodes := assembled(
+            claim(root), [_line(row, " < | > |: ", claim, vocabulary) for row in rows]
+        )
+    )
     return Claims(
-        assembled(claim(root), [_line(row, " < | > |: ", claim, vocabulary) for row in rows]),
+        nodes,
         data,
         regression=regression,
         unchecked=("the deviances and probabilities",),
@@ -255,9 +260,11 @@ def from_rpart(text: str, data: Dataset) -> Claims | None:
         evolve(RPART, regression=regression, **cast("Any", told)),
         recorded=bool(call),
         told=told,
-        untold=tuple(
-            choice for name, choice in BY_CLASS.items() if name in call and choice not in told
-        ),
+        untold={
+            choice: f"the printout does not say which class has which {name}"
+            for name, choice in BY_CLASS.items()
+            if name in call and choice not in told
+        },
         totals={
             "n": (int(counts[1]), len(data) - len(deleted)),
             "rows deleted": (stated, len(deleted)),

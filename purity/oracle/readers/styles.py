@@ -10,6 +10,7 @@ from purity.oracle.readers.indented import Style, indented
 from purity.oracle.readers.printed import DOUBLES, SUMS, Format, places_shown
 from purity.oracle.readers.printouts import one_heading, tidied, with_numbers_as_taken
 from purity.oracle.readers.rpart import from_rpart
+from purity.oracle.readers.spark import from_spark
 from purity.oracle.readers.vocabulary import Vocabulary
 from purity.oracle.readers.weka import J48_STYLE, from_weka
 from purity.spec.data import Dataset
@@ -52,7 +53,12 @@ def from_printout(
 ) -> tuple[Claims, bool]:
     """The claims of a tree as text, and whether its format has digits of its own."""
     text = tidied(text, [attribute.name for attribute in data.schema.attributes])
-    if found := from_weka(text, data) or from_c45(text, data, unpruned) or from_rpart(text, data):
+    if (
+        found := from_weka(text, data)
+        or from_c45(text, data, unpruned)
+        or from_rpart(text, data)
+        or from_spark(text, data)
+    ):
         return found, True
     start, known, unchecked, regresses = _style(text)
     # With no heading, the second figure of a leaf may be its errors, or C4.5's estimate of them.

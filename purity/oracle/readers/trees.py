@@ -5,17 +5,19 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
-from typing import Protocol, TypeAlias
+from typing import Protocol, TypeAlias, cast
 
 from attrs import evolve, frozen
 
+from purity.api.engine import problem_of, root_rows
+from purity.api.forests import bag
 from purity.compiler import learner_of
 from purity.io.files import name_of, read_text
 from purity.io.limits import MAX_NESTING, MAX_NODES
 from purity.io.table import listed, match_name
 from purity.io.treefile import from_document, is_saved
-from purity.oracle.readers.claims import Claim, Claims
-from purity.oracle.readers.estimators import from_sklearn
+from purity.oracle.readers.claims import Claim, Claims, Drawn
+from purity.oracle.readers.estimators import from_sklearn, why_not_a_tree
 from purity.oracle.readers.literals import parse_literal
 from purity.oracle.readers.printed import Format, Stated
 from purity.oracle.readers.styles import from_printout
@@ -25,6 +27,7 @@ from purity.peers.scikit_learn import BetterSide
 from purity.show.nested import nested_keys
 from purity.spec.data import Dataset, Label
 from purity.spec.errors import PurityError
+from purity.spec.history import Sampled
 from purity.spec.tally import Moments, weight_of
 from purity.spec.tree import Fork, Node, Tree
 from purity.spec.walks import Recursion, recurse, unfold
@@ -35,6 +38,13 @@ class Estimator(Protocol):
 
     @property
     def tree_(self) -> object: ...
+
+
+class Ensemble(Protocol):
+    """A fitted scikit-learn forest."""
+
+    @property
+    def estimators_samples_(self) -> object: ...
 
 
 Auditable: TypeAlias = Tree | Estimator | Mapping[str, object] | Label | os.PathLike[str]
@@ -105,6 +115,15 @@ def from_own(tree: Tree, data: Dataset) -> Claims:
         match_name(a.name, [b.name for b in data.schema.attributes]) for a in tree.schema.attributes
     )
     data = only(data, sorted(at for at in columns if at is not None))
+    rows, drawn = list[int](), None
+    for sample in (event for event in tree.history if isinstance(event, Sampled)):
+        rows = bag(
+            root_rows(problem_of(data, learner_of(tree.recipe))).positions(),
+            sample.seed,
+            sample.number,
+        )
+        data, size = data.take(rows), sample.attributes_per_node
+        drawn = Drawn(size, until_a_split=True) if size < len(data.columns) else None
     vocabulary = Vocabulary(data.schema, tree.recipe.regression)
     takes_sides = isinstance(learner_of(tree.recipe).missing, BetterSide)
     same_schema = tree.schema.attributes == vocabulary.schema.attributes
@@ -146,7 +165,10 @@ def from_own(tree: Tree, data: Dataset) -> Claims:
         data,
         tree.recipe,
         recorded=True,
+        only_its_own=bool(rows),
         history=tree.history,
+        rows=rows,
+        drawn=drawn,
         unchecked=tuple(words for words, applies in unchecked.items() if applies),
     )
 
@@ -182,7 +204,7 @@ def from_text(text: str, name: str, data: Dataset, how: HowToRead) -> Claims:
     if is_saved(document):
         model = from_document(document, name)
         if not isinstance(model, Tree):
-            raise PurityError(f"{name}: this is a forest; only a tree can be audited")
+            raise PurityError(f"{name}: this is a forest, and not one tree")
         return claims_of(model, data, how)
     try:
         return from_nested(document, data, how, MAX_NESTING)
@@ -198,7 +220,7 @@ def claims_of(tree: Auditable, data: Dataset, how: HowToRead) -> Claims:
         if isinstance(inner := getattr(tree, "tree_", None), Tree):
             return claims_of(inner, data, how)
         if inner is None:
-            raise PurityError(f"this {type(tree).__name__} is not a fitted tree")
+            raise PurityError(why_not_a_tree(tree))
         return _known_format(from_sklearn(tree, data, how.regression), how)
     if (
         isinstance(tree, str)
@@ -213,8 +235,8 @@ def claims_of(tree: Auditable, data: Dataset, how: HowToRead) -> Claims:
 Reader: TypeAlias = Callable[[Dataset, HowToRead], Claims]
 
 
-def reader_of(tree: Auditable) -> Reader:
+def reader_of(tree: object) -> Reader:
     """The reader of any tree."""
     if isinstance(tree, os.PathLike):
         return partial(from_text, read_text(tree), name_of(tree))
-    return partial(claims_of, tree)
+    return partial(claims_of, cast("Auditable", tree))

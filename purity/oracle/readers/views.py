@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from attrs import evolve
 from toolz import unique
 
+from purity.io.align import Matcher
 from purity.io.columns import packed, packed_numbers
 from purity.io.numbers import compact, number_in
 from purity.spec.data import Attribute, Cell, Column, Dataset, Kind, Label, Schema, pack
@@ -102,3 +103,15 @@ def reweighted(data: Dataset, weight: Callable[[Rational], Rational]) -> Dataset
     if data.weights is None:
         return data
     return evolve(data, weights=numbers([weight(cell or 0) for cell in data.weights.cells()]))
+
+
+def in_order(data: Dataset, at: int, codes: Sequence[Label]) -> Dataset:
+    """A column as a category whose levels are these, as the data spells them, in this order."""
+    levels = as_levels(data, at, "categorical").schema.attributes[at].levels
+    match = Matcher(levels)
+    return as_levels(
+        data,
+        at,
+        "categorical",
+        [code if (v := match(code)) is None else levels[v] for code in codes],
+    )

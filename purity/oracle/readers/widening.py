@@ -5,7 +5,7 @@ does not record what it was given, but the sums in its leaves show it.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from attrs import evolve
@@ -22,8 +22,10 @@ def _widened(number: Rational) -> Rational:
     return exact(single) if math.isfinite(single := float32(number)) else number
 
 
-def as_widened(inner: Any, data: Dataset, regression: bool) -> Dataset:
-    """The data with the weights and targets that a fitted `tree_` summed."""
+def as_widened(
+    inner: Any, data: Dataset, regression: bool, factors: Sequence[Rational] | None
+) -> Dataset:
+    """The data with the weights and targets that a fitted `tree_` summed, each weight times its factor."""
     if data.weights is None and not regression:
         return data
     import numpy as np  # noqa: PLC0415 - the estimator has loaded it
@@ -47,9 +49,10 @@ def as_widened(inner: Any, data: Dataset, regression: bool) -> Dataset:
     with np.errstate(all="ignore"):
         leaves = inner.apply(np.column_stack([*map(values, data.columns)]).astype(np.float32))
         weights = np.ones(len(data)) if data.weights is None else values(data.weights)
-        totals = inner.weighted_n_node_samples
-        if shows_single(weights, single(weights), totals):
+        totals, scale = inner.weighted_n_node_samples, 1 if factors is None else doubles(factors)
+        if shows_single(weights * scale, single(weights) * scale, totals):
             data, weights = reweighted(data, _widened), single(weights)
+        weights = weights * scale
         keys = np.frombuffer(data.target.packed)
         if not regression or np.isnan(keys).any():
             return data

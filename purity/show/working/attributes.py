@@ -42,11 +42,7 @@ def _rivals(best: Split, rows: Rows) -> tuple[list[Candidate], int]:
     tests: list[Test] = []
     if isinstance(best.test, Threshold) and best.missing_side is None:
         gaps = (values[i - 1 : i + 1] for i in range(1, len(values), len(values) // _PLOTTED + 1))
-        tests = [
-            search.numeric.threshold(problem, attribute, a, b)
-            for a, b in gaps
-            if search.numeric.apart(a, b)
-        ]
+        tests = [*filter(None, (search.numeric.between(problem, attribute, a, b) for a, b in gaps))]
     elif isinstance(best.test, OneLevel) and best.missing_side is None and len(values) <= _LISTED:
         tests = [OneLevel(attribute, int(level)) for level in values]
     splits = (rows.measure(test) for test in tests)

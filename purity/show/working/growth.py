@@ -127,7 +127,7 @@ def node_working(step: Step) -> Iterator[Block]:
         yield f"{counted(rows.count, 'row')}, of weight {figure(weight_of(rows.tally))}"
         yield bars(rows.tally, schema)
         yield f"{symbol(learner)}(D) = {impurity_terms(rows.tally, learner)} = {result(learner.impurity(rows.tally))}"
-    if outcome in ("no split", "min_gain") or isinstance(outcome, Competitor):
+    if outcome in ("no split", "min_gain", "small branch") or isinstance(outcome, Competitor):
         # One attribute at a time, or a shortlist would leave out those that cannot win.
         each = (rows.candidates([a], ties=_TIES + 2) for a in rows.problem.attributes)
         contest = Contest(step.site, concat(each))

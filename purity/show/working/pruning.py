@@ -5,6 +5,8 @@ from fractions import Fraction
 from typing import cast
 
 from purity.peers.j48 import Collapse
+from purity.peers.spark import MergeLeaves
+from purity.show.words import counted
 from purity.show.working.figures import decimal, figure
 from purity.spec.numbers import Rational, decimals, to_decimal
 from purity.spec.parts.custom import CustomPruner, CustomRule
@@ -49,6 +51,8 @@ def pruner_words(pruner: Pruner) -> tuple[str, str]:
                 "Collapse",
                 "A subtree is undone unless it makes fewer training errors than one leaf.",
             )
+        case MergeLeaves():
+            return "Merging", "Bottom-up, two leaves of one class become one."
         case ErrorBased() | Raising():
             return "Error-based pruning", (
                 "A leaf is charged the upper confidence limit of its errors. "
@@ -76,6 +80,8 @@ def _pessimistic(node: Node, below: Account, method: Pessimistic) -> str:
 def _accounts(pruner: ByRule, rule: Rule, node: Node, below: Account, root: Node) -> str:
     if isinstance(pruner, Pessimistic):
         return _pessimistic(node, below, pruner)
+    if isinstance(pruner, MergeLeaves):
+        return counted(below.leaves, "leaf", "leaves") + " below"
     own = rule.as_leaf(node).cost
     if not isinstance(pruner, CostComplexity):
         return f"as a leaf {decimal(own)}; as a subtree {decimal(below.cost)}"

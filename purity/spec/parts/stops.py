@@ -1,6 +1,6 @@
 """Why a node is a leaf: the base cases of the grower, and pre-pruning.
 
-A *stop* is asked before any split is sought, and a *veto* is asked of the winner's gain.
+A *stop* is asked before any split is sought, and a *veto* is asked of the winner, and its gain.
 """
 
 from collections.abc import Callable
@@ -9,8 +9,8 @@ from typing import Literal, TypeAlias
 from attrs import frozen
 
 from purity.spec.numbers import Rational, Real
-from purity.spec.parts.tests import Size, by_weight
-from purity.spec.rows import Site
+from purity.spec.parts.tests import MinLeaf, Size, by_weight
+from purity.spec.rows import Candidate, Site
 from purity.spec.splits import Part
 from purity.spec.tally import is_pure
 from purity.spec.ties import reaches
@@ -25,9 +25,10 @@ Reason: TypeAlias = Literal[
     "custom",
     "no split",
     "min_gain",
+    "small branch",
 ]
 Stop: TypeAlias = Callable[[Site], Reason | None]
-Veto: TypeAlias = Callable[[Real, Site], Reason | None]
+Veto: TypeAlias = Callable[[Candidate, Real, Site], Reason | None]
 
 
 def if_empty(site: Site) -> Reason | None:
@@ -88,8 +89,18 @@ class MinGain:
 
     minimum: Rational
 
-    def __call__(self, gain: Real, site: Site) -> Reason | None:
+    def __call__(self, _: Candidate, gain: Real, site: Site) -> Reason | None:
         return None if reaches(gain, self.minimum, site.rows.margins.score) else "min_gain"
+
+
+@frozen
+class SmallBranch:
+    """The winner, found whatever its size, is not admissible. No other test then takes its place."""
+
+    admissible: MinLeaf
+
+    def __call__(self, winner: Candidate, _: Real, site: Site) -> Reason | None:
+        return None if self.admissible(winner.split, site.rows.margins.weight) else "small branch"
 
 
 def stop_at(site: Site) -> Reason | None:

@@ -1,6 +1,7 @@
 """The tests that an attribute offers at a node, and which of them are admissible."""
 
-from collections.abc import Callable, Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from operator import lt
 from typing import TypeAlias
@@ -15,7 +16,8 @@ from purity.spec.splits import Groups, Part, Split, together
 from purity.spec.subsets import FEW_LEVELS, every_subset, extreme_subsets, prefixes
 from purity.spec.tally import weight_of
 from purity.spec.ties import reaches
-from purity.spec.tree import Multiway, OneLevel, Subset, Threshold
+from purity.spec.tree import Multiway, OneLevel, Subset, Threshold, branch_of
+from purity.spec.values import ByName
 
 # Where to put the threshold between two neighbouring values of an attribute.
 Placing: TypeAlias = Callable[[Problem, int, Rational, Rational], Threshold]
@@ -34,6 +36,18 @@ def at_midpoint(_: Problem, attribute: int, low: Rational, high: Rational) -> Th
 
 
 @frozen
+class Bins:
+    """The only cuts that some attributes have, by name, in ascending order."""
+
+    given: ByName = ()
+    strict: bool = False  # whether a value on a cut goes above it
+
+    def of(self, problem: Problem, attribute: int) -> Sequence[Rational] | None:
+        """Those of an attribute; None if it may be cut anywhere."""
+        return dict(self.given).get(problem.schema.attributes[attribute].name)
+
+
+@frozen
 class Cuts:
     """A threshold between each pair of neighbouring values, lowest first.
 
@@ -44,14 +58,29 @@ class Cuts:
 
     apart: Callable[[Rational, Rational], bool] = lt  # whether two values can be cut between
     threshold: Placing = at_midpoint
+    bins: Bins | None = None  # for a learner that may cut only at places that are fixed beforehand
+
+    def between(
+        self, problem: Problem, attribute: int, low: Rational, high: Rational
+    ) -> Threshold | None:
+        """The test that parts two neighbouring values, if there is one."""
+        if self.bins and (given := self.bins.of(problem, attribute)) is not None:
+            tests = (
+                Threshold(attribute, cut, self.bins.strict)
+                for cut in given[bisect_left(given, low) :][:2]
+            )
+            return next(
+                (t for t in tests if (branch_of(t, low), branch_of(t, high)) == (0, 1)), None
+            )
+        return self.threshold(problem, attribute, low, high) if self.apart(low, high) else None
 
     def __call__(
         self, problem: Problem, attribute: int, groups: Groups, _: Rational
     ) -> Iterator[Split]:
         known = together(groups.values())
         for (low, high), below in zip(pairwise(groups), accumulate(groups.values()), strict=False):
-            if self.apart(low, high):
-                yield Split(self.threshold(problem, attribute, low, high), (below, known - below))
+            if test := self.between(problem, attribute, low, high):
+                yield Split(test, (below, known - below))
 
 
 def multiway(problem: Problem, attribute: int, groups: Groups, _: Rational) -> Iterator[Split]:
@@ -163,7 +192,26 @@ class MinLeaf:
 
     minimum: Rational = 0
     size: Size = by_weight
+    weight: Rational = 0  # that they need as well, however their size is counted
 
     def __call__(self, split: Split, margin: Rational) -> bool:
-        sizes = (self.size(part) for part in split.branches if part.rows)
-        return sum(reaches(size, self.minimum, margin) for size in sizes) >= 2
+        parts = (
+            p for p in split.branches if p.rows and reaches(self.size(p), self.minimum, margin)
+        )
+        return (
+            sum(not self.weight or reaches(by_weight(p), self.weight, margin) for p in parts) >= 2
+        )
+
+
+def admissible_splits(
+    problem: Problem, attribute: int, groups: Groups, missing: Part, margin: Rational
+) -> list[Split]:
+    """Every split of the attribute that may be made, in the order that wins a tie.
+
+    >>> groups, none = {0: Part((3, 2), 5), 2: Part((0, 1), 1)}, Part((0, 0), 0)
+    >>> [len(admissible_splits(rows_of(weather, r).problem, 0, groups, none, 0)) for r in (purity.C45, purity.J48)]
+    [1, 0]
+    """
+    learner, tests = problem.learner, list(tests_of(problem, attribute, groups, margin))
+    splits = learner.missing.splits(tests, attribute, groups, missing)
+    return [split for split in splits if learner.search.admissible(split, margin)]

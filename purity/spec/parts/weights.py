@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 from purity.spec.data import Cell, Dataset, Label, pack
 from purity.spec.errors import PurityError
 from purity.spec.numbers import Rational, exact
-from purity.spec.recipe import ByClass
+from purity.spec.values import ByClass
 
 
 def position_of(label: Label, classes: Sequence[Label], choice: str) -> int:
