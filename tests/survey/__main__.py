@@ -1,0 +1,103 @@
+"""python -m tests.survey FOLDER [NAME...]: install the published learners there, and hunt each for faults.
+
+It needs npm, micromamba, a JDK and Weka. What it finds goes into tests/data/survey, which the suite replays.
+"""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.support import ROOT, WEKA
+from tests.survey.entries import CONDA, LEARNERS, NPM, PYPI
+
+HERE, RECORDS, TABLES = Path(__file__).parent, ROOT / "tests" / "data" / "survey", 300
+
+
+def install(folder):
+    steps = {
+        "py": [
+            [sys.executable, "-m", "venv", folder / "py"],
+            [folder / "py/bin/pip", "install", "-q", *map("==".join, PYPI.items())],
+        ],
+        "js": [["npm", "install", "--prefix", folder / "js", *map("@".join, NPM.items())]],
+        "r": [
+            [
+                "micromamba",
+                "create",
+                "-qy",
+                "-p",
+                folder / "r",
+                "-c",
+                "conda-forge",
+                *map("=".join, CONDA.items()),
+            ]
+        ],
+    }
+    for name, commands in steps.items():
+        if not (done := folder / f"{name}.done").exists():
+            for command in commands:
+                subprocess.run(command, check=True)
+            done.touch()
+
+
+def command_for(adapter, folder):
+    language, *words = adapter.split()
+    return {
+        "python": [folder / "py/bin/python", HERE / "learners.py", *words],
+        "node": ["node", HERE / "learners.js", *words, folder / "js"],
+        "R": [folder / "r/bin/Rscript", HERE / "learners.R", *words],
+        "weka": ["java", "-cp", WEKA, HERE / "Learners.java", *words],
+    }[language]
+
+
+def hunt(name, folder):
+    adapter, flags = LEARNERS[name]
+    options = [
+        "--serve",
+        "--json",
+        "--tables",
+        str(TABLES),
+        "--seconds",
+        "60",
+        "--save",
+        folder / "found",
+    ]
+    line = [
+        sys.executable,
+        "-m",
+        "purity",
+        "hunt",
+        *flags.split(),
+        *options,
+        "--",
+        *command_for(adapter, folder),
+    ]
+    done = subprocess.run(line, capture_output=True, text=True, check=False)
+    assert done.stdout, done.stderr
+    found = json.loads(done.stdout)
+    for fault in found["faults"]:
+        first = (fault.pop("report") or {"findings": [{}]})["findings"][0]
+        fault |= {key: first.get(key) for key in ("aspect", "path", "chose", "expected", "reason")}
+        del fault["output"]  # it names this machine's folders
+    return found
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1]).resolve()
+    folder.mkdir(exist_ok=True)
+    install(folder)
+    for name in sys.argv[2:] or LEARNERS:
+        found = hunt(name, folder)
+        (RECORDS / (re.sub(r"\W+", "-", name) + ".json")).write_text(
+            json.dumps(found, indent=1) + "\n"
+        )
+        print(f"{name}: {found['verdict']}; {found['tables']} tables, {found['splits']} splits")
+        for fault in found["faults"]:
+            print(
+                " ",
+                fault["table"].split(),
+                *filter(None, map(fault.get, ("detail", "tree", "aspect", "expected", "reason"))),
+                sep="  ",
+            )
