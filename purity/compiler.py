@@ -6,6 +6,7 @@ from operator import lt, mul
 from typing import Any, cast, get_args
 
 from attrs import evolve
+from toolz import concat, unique
 
 from purity.peers import c45r8, common, j48, rpart, scikit_learn, spark
 from purity.peers.sorted_levels import SortedLevels
@@ -367,3 +368,14 @@ def has_effect(recipe: Recipe, choice: str, otherwise: object) -> bool:
 def predictor(tree: Tree) -> Predictor:
     """The tree, predicting as its recipe says."""
     return Predictor(tree, _label(tree.recipe, costs_in(tree)))
+
+
+def classes_named(recipe: Recipe) -> list[Label]:
+    """The classes that the recipe speaks of."""
+    keys = [
+        key
+        for choice in (recipe.priors, recipe.class_weight)
+        if not isinstance(choice, str)
+        for key, _ in choice
+    ]
+    return list(unique([*keys, *concat(key for key, _ in recipe.loss), *recipe.class_order]))

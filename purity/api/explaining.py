@@ -1,32 +1,46 @@
 """A whole worked solution: growth, then pruning, then the tree."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from functools import partial
+from typing import cast
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
-from purity.api.arguments import learner_for
-from purity.api.engine import Engine, held_out_rows, problem_of, root_rows
-from purity.api.growing import located, pruned_by
+from purity.api.arguments import check_progress, learner_for
+from purity.api.engine import Engine, Progress, held_out_rows, problem_of, root_rows
+from purity.api.growing import located, pruned_by, watched
 from purity.api.predicting import cells_of
-from purity.api.validating import tuned
-from purity.show.document import Listing, Section, as_markdown, as_text
+from purity.api.validating import at_step, own_path, validation_of
+from purity.io.table import listed, match_name
+from purity.show.document import Drawing, Section, as_markdown, as_text
 from purity.show.methods import history_words
 from purity.show.page import as_fragment, as_page
+from purity.show.path import path_grid
+from purity.show.pictures import boxes_of
 from purity.show.text import to_text
-from purity.show.words import Place, counted, places
+from purity.show.words import STOPS, Place, counted, places
 from purity.show.working.growth import node_working
+from purity.show.working.opening import cost_sections, table_section
 from purity.show.working.prediction import prediction_working
-from purity.show.working.pruning import pruner_lines, pruner_words
+from purity.show.working.pruning import Work, pruning_working
 from purity.spec.data import Dataset
 from purity.spec.errors import PurityError, expect
-from purity.spec.grow import Step, assemble, steps
+from purity.spec.grow import Draw, Step, assemble, decide, steps
 from purity.spec.learner import Learner
 from purity.spec.numbers import native
-from purity.spec.prune.pruner import Evidence
+from purity.spec.prune.choosing_alpha import chosen_step
+from purity.spec.prune.pruner import Evidence, Pruner
+from purity.spec.prune.raising import Raising
 from purity.spec.recipe import C45, Recipe
+from purity.spec.rows import Rows, Site
 from purity.spec.tree import Tree, origins
 
 _PATH = 4  # the branches in a node's title
+_CHOOSING = (
+    "xerror is the loss on the held-out rows over the root's risk, and xstd is its standard error. The rule cv takes "
+    "the smallest tree of least xerror, and cv-1se the smallest within one xstd of that."
+)
+_IN_FULL = 1  # the depth down to which long lists of cuts are scored
 
 
 @frozen
@@ -45,7 +59,7 @@ class Explanation:
         return as_markdown(self._title, self._sections)
 
     def to_html(self) -> str:
-        """The solution as one page, with a foldable tree, bars and plots."""
+        """The solution as one page that needs no network: the drawn tree, tables, formulas and plots."""
         return as_page(self._title, self._sections)
 
     def _repr_html_(self) -> str:
@@ -66,34 +80,81 @@ def _selection(node: int | None, depth: int | None) -> Callable[[int, int], bool
     return lambda position, level: node in (None, position) and (depth is None or level <= depth)
 
 
+def _forcing(root: Rows, name: str | None) -> Draw | None:
+    """What makes the root test one attribute, and leaves every other node free."""
+    if name is None:
+        return None
+    names = [attribute.name for attribute in root.problem.schema.attributes]
+    if (attribute := match_name(str(name), names)) is None:
+        raise PurityError(
+            f"--split: there is no attribute {name!r}; the attributes are {listed(names)}"
+        )
+    if isinstance(outcome := decide(Site(root), lambda: [[attribute]]), str):
+        raise PurityError(f"--split: the root cannot test {name!r}, because {STOPS[outcome]}")
+    return partial(next, iter([[[attribute]]]), [root.problem.attributes])
+
+
+def _drawing(tree: Tree, numbers: Sequence[int], shown: Container[int]) -> Drawing:
+    boxes = (
+        evolve(box, lines=(f"{n}: {box.lines[0]}", *box.lines[1:]), link=f"node-{n}")
+        if n in shown
+        else box
+        for box, n in zip(boxes_of(tree), numbers, strict=True)
+    )
+    return Drawing(tuple(boxes), tuple(to_text(tree).splitlines()))
+
+
+def _numbers_after(pruner: Pruner, before: Tree, after: Tree, evidence: Evidence) -> list[int]:
+    """Where each node of the pruned tree had been."""
+    if isinstance(pruner, Raising):
+        return pruner.origins(before, cast("Rows", evidence.training))
+    return origins(after, before)
+
+
 def explain(
     data: Dataset,
     recipe: Recipe | Learner | str = C45,
     *,
     node: int | None = None,
     depth: int | None = None,
+    split: str | None = None,
     validation: Dataset | None = None,
     engine: Engine = "auto",
+    progress: Progress | None = None,
 ) -> Explanation:
     """The whole calculation, as a textbook would give it.
 
-    `node` selects one node of the grown tree, counted in preorder from 0. `depth` selects
-    the nodes down to that depth; the root's is 0.
+    `node` selects one node of the grown tree, counted in preorder from 0. `depth` selects the nodes
+    down to that depth; the root's is 0. `split` names the attribute that the root must test.
 
     >>> "H(D) = −5/14·log2(5/14) − 9/14·log2(9/14) = 0.940286" in str(explain(weather))
     True
     """
     for level in (node, depth):
         expect(native(level), int | float | None, "a node or a depth as a number")
-    learner = tuned(data, learner_for(recipe))
-    problem, selected = problem_of(data, learner), _selection(node, depth)
+    check_progress(progress)
+    learner, selected, choosing = learner_for(recipe), _selection(node, depth), list[Section]()
+    if how := validation_of(learner):
+        path = own_path(data, learner, how, progress)
+        learner = at_step(
+            learner, [(step.alpha, step.cp) for step in path], chosen_step(path, how.rule)
+        )
+        choosing = [Section("Choosing α by cross-validation", (path_grid(path), _CHOOSING))]
+    problem = evolve(
+        problem_of(data, learner), every_tie=True
+    )  # so that the losing subsets are listed
     held_out, root = held_out_rows(problem.schema, learner, validation), root_rows(problem, engine)
     workings = {}
 
     def noted() -> Iterator[Step]:
-        for position, step in enumerate(steps(root)):
+        for position, step in enumerate(
+            watched(steps(root, _forcing(root, split)), root, progress)
+        ):
             if selected(position, step.site.depth):
-                workings[position] = tuple(node_working(step))
+                in_full = node is not None or step.site.depth <= _IN_FULL
+                workings[position] = tuple(
+                    node_working(step, in_full, split is not None and not position)
+                )
             yield step
 
     tree = grown = assemble(root, located(noted(), problem.schema))
@@ -101,24 +162,29 @@ def explain(
         raise PurityError(
             f"no node is selected: the grown tree has the nodes 0 to {len(grown.nodes) - 1}"
         )
-    where = list(places(grown))
+    titles = enumerate(_titles(list(places(grown))))
     sections = [
-        Section(title, workings[place.position], place.depth)
-        for place, title in zip(where, _titles(where), strict=True)
-        if place.position in workings
-    ]
-    evidence = Evidence(root, held_out)
+        Section(title, workings[at], f"node-{at}") for at, title in titles if at in workings
+    ] + choosing
+    evidence, numbers = Evidence(root, held_out), list(range(len(grown.nodes)))
     for pruner in root.problem.learner.prune:
         before, tree = tree, pruned_by(pruner, tree, evidence)
-        was, (title, rule) = origins(before, grown), pruner_words(pruner)
-        decided = ((was[at], line) for at, line in pruner_lines(pruner, before, tree, evidence))
-        lines = [f"Node {origin}: {line}" for origin, line in decided if origin in workings]
-        sections += [Section(title, (rule, *lines))] if lines else []
-    if node is None and depth is None:
-        sections.append(Section("The tree", (Listing(tuple(to_text(tree).splitlines())),)))
+        shown = {at: number for at, number in enumerate(numbers) if number in workings}
+        if any(before.children[at] for at in shown):
+            title, blocks = pruning_working(pruner, Work(before, tree, evidence, shown))
+            sections.append(Section(title, tuple(blocks)))
+        numbers = [numbers[at] for at in _numbers_after(pruner, before, tree, evidence)]
+    opening = [table_section(data), Section("The tree", (_drawing(tree, numbers, workings),))]
+    if tree.nodes != grown.nodes:
+        as_grown = evolve(grown, recipe=evolve(grown.recipe, prune="none"))
+        opening.append(
+            Section(
+                "The tree before pruning", (_drawing(as_grown, range(len(grown.nodes)), workings),)
+            )
+        )
     method = history_words(learner.base, learner.history)
     title = f"Predicting {data.schema.target} from {counted(root.count, 'row')}, by {method}"
-    return Explanation(tree, title, tuple(sections))
+    return Explanation(tree, title, (*opening * (node is None), *cost_sections(root), *sections))
 
 
 def explain_prediction(tree: Tree, row: Mapping[str, object]) -> Explanation:

@@ -1,36 +1,24 @@
 """Growing a tree."""
 
 import math
-from collections.abc import Iterable, Iterator
 from functools import reduce
 from operator import add
 
 from purity.api.arguments import check_progress, learner_for
 from purity.api.engine import Engine, Progress, held_out_rows, problem_of, root_rows
-from purity.api.growing import finished
+from purity.api.growing import finished, watched
 from purity.api.predicting import trees_of
 from purity.api.validating import tuned
 from purity.compiler import costs_in, learner_of
 from purity.io.notices import notice_measurements
 from purity.spec.data import Dataset
 from purity.spec.forest import Forest
-from purity.spec.grow import Step, steps
+from purity.spec.grow import steps
 from purity.spec.importance import impurity_removed
 from purity.spec.learner import Learner
 from purity.spec.numbers import Real, quotient
 from purity.spec.recipe import C45, Recipe
-from purity.spec.rows import Rows
-from purity.spec.tally import weight_of
-from purity.spec.tree import Leaf, Tree
-
-
-def _reported(grown: Iterable[Step], root: Rows, progress: Progress) -> Iterator[Step]:
-    total, done = weight_of(root.tally), 0.0
-    for step in grown:
-        if isinstance(step.node, Leaf):
-            done += weight_of(step.node.tally) / total
-        progress(min(done, 1.0))
-        yield step
+from purity.spec.tree import Tree
 
 
 def fit(
@@ -51,8 +39,7 @@ def fit(
     notice_measurements(problem.schema)
     held_out = held_out_rows(problem.schema, problem.learner, validation)
     root = root_rows(problem, engine)
-    grown = steps(root) if progress is None else _reported(steps(root), root, progress)
-    return finished(root, grown, held_out)
+    return finished(root, watched(steps(root), root, progress), held_out)
 
 
 def _importances(tree: Tree) -> list[float]:

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from purity.api.engine import Progress
+from purity.io.table import notify
 from purity.show.words import path_words
 from purity.spec.data import Schema
 from purity.spec.grow import Step, assemble
 from purity.spec.parts.custom import PartError
 from purity.spec.prune.pruner import Evidence, Pruner
 from purity.spec.rows import Example, Rows
-from purity.spec.tree import Node, Tree
+from purity.spec.tally import weight_of
+from purity.spec.tree import Fork, Node, Tree
 
 
 def located(grown: Iterable[Step], schema: Schema) -> Iterator[Step]:
@@ -38,3 +41,20 @@ def finished(root: Rows, grown: Iterable[Step], held_out: Sequence[Sequence[Exam
     for pruner in root.problem.learner.prune:
         tree = pruned_by(pruner, tree, evidence)
     return tree
+
+
+def watched(grown: Iterable[Step], root: Rows, progress: Progress | None) -> Iterator[Step]:
+    """The steps, with their progress reported, and a notice if they outgrow the table."""
+    total, done, forks = weight_of(root.tally), 0.0, 0
+    for step in grown:
+        forks += isinstance(step.node, Fork)
+        # Whole rows allow one fork fewer than there are rows.
+        if forks == max(2 * root.count, 100) and isinstance(step.node, Fork):
+            notify(
+                f"the tree has {forks:,} tests for {root.count:,} rows, and is still growing: rows with missing cells "
+                "are split into ever smaller fractions. --min-leaf 1 (min_leaf=1) stops that"
+            )
+        if progress:
+            done += 0 if step.node.branches else step.node.weight / total
+            progress(min(done, 1.0))
+        yield step

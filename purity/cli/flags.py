@@ -14,6 +14,7 @@ from cyclopts import Group, Parameter
 
 from purity.api.arguments import learner_for
 from purity.api.validating import cross_validated
+from purity.cli.terminal import reading_bar
 from purity.compiler import learner_of
 from purity.io.align import Matcher, aligned
 from purity.io.datasets import build
@@ -113,14 +114,21 @@ class DataFlags(FileFlags):
         )
 
     def read(self, source: str) -> Dataset:
-        return self.build(read_table(source, self.layout))
+        with reading_bar(source) as progress:
+            return self.build(read_table(source, evolve(self.layout, progress=progress)))
 
     def held_out(self, source: str | None, like: Dataset, regression: bool) -> Dataset | None:
         """Validation or test rows, read as the training data was."""
         if source is None:
             return None
         schema = evolve(like.schema, classes=()) if regression else like.schema
-        return aligned(schema, read_table(source, self.layout), self.weight, self.blanks)
+        with reading_bar(source) as progress:
+            return aligned(
+                schema,
+                read_table(source, evolve(self.layout, progress=progress)),
+                self.weight,
+                self.blanks,
+            )
 
 
 def _amount(text: str, name: str) -> Rational:

@@ -27,6 +27,7 @@ from purity.cli.terminal import (
     check_output,
     emit,
     progress_bar,
+    suffix_of,
     workers,
 )
 from purity.compiler import learner_of
@@ -56,7 +57,7 @@ def audit(
     /,
     *more: str,
     json: bool = False,
-    format: Literal["text", "json", "dot", "svg"] = "text",
+    format: Literal["text", "json", "html", "dot", "svg"] | None = None,
     output: Output = None,
     waive: Words = None,
     jobs: int = 1,
@@ -73,7 +74,7 @@ def audit(
         data: The table that it was grown from.
         more: For several trees, name them all, and the table last.
         json: The same as --format json.
-        format: dot and svg draw the tree with its tied and wrong nodes marked.
+        format: html, dot and svg draw the tree with its wrong nodes marked; html adds the working.
         waive: What to leave unjudged: stops, labels, weights, pruning, one-branch or attribute.
         jobs: The processes that judge a forest's trees.
         tolerance: The share of a node's impurity that counts as rounding.
@@ -84,7 +85,8 @@ def audit(
     check_output(output, *trees, data, rules.validation)
     if [*trees, data].count("-") > 1:
         raise PurityError("only one of TREE and DATA can be standard input")
-    if more and (format := "json" if json else format) not in ("text", "json"):
+    format = "json" if json else format or ("html" if suffix_of(output) == "html" else "text")
+    if more and format not in ("text", "json"):
         raise PurityError(f"--format {format} draws one tree; give them one at a time")
     # The oracle is slow to import, and the other commands do without it.
     from purity.oracle.audit.audit import report_of  # noqa: PLC0415
@@ -126,8 +128,13 @@ def audit(
             output,
         )
     report = judge(first, tree)
-    writers = {"json": report.to_json, "dot": report.to_dot, "svg": report.to_svg}
-    emit(writers.get("json" if json else format, lambda: f"{report}\n")(), output)
+    writers = {
+        "json": report.to_json,
+        "html": report.to_html,
+        "dot": report.to_dot,
+        "svg": report.to_svg,
+    }
+    emit(writers.get(format, lambda: f"{report}\n")(), output)
     return _code(report)
 
 

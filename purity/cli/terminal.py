@@ -1,10 +1,12 @@
 """Results to standard output or a file; notices and progress to standard error."""
 
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from signal import SIG_DFL, SIGINT, signal
 
@@ -47,27 +49,41 @@ def emit(text: str, output: str | None = None) -> None:
 
 
 @contextmanager
-def progress_bar(doing: str) -> Iterator[Progress | None]:
-    """A bar that appears on a terminal once the work turns out to be long."""
-    if not (sys.stderr and sys.stderr.isatty()):
+def progress_bar(doing: str, shown: bool = True) -> Iterator[Progress | None]:
+    """A bar that appears on a terminal once the work turns out to be long. Until it is told a part, it pulses."""
+    if not (shown and sys.stderr and sys.stderr.isatty()):
         yield None
         return
-    from rich import progress  # noqa: PLC0415 - only a terminal needs it
-    from rich.console import Console  # noqa: PLC0415 - as above
+    done: list[float | None] = [None]
+    finished = threading.Event()
 
-    bar = progress.Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
-    task, due = bar.add_task(doing, total=1), time.monotonic() + _PATIENCE
-    with ExitStack() as stack:
+    def watch() -> None:
+        if finished.wait(_PATIENCE):
+            return
+        from rich import progress  # noqa: PLC0415 - only long work needs it
+        from rich.console import Console  # noqa: PLC0415 - as above
 
-        def advance(part: float) -> None:
-            nonlocal due
-            if time.monotonic() > due:
-                due = time.monotonic() + 0.1
-                bar.update(task, completed=part)
-                if not bar.live.is_started:
-                    stack.enter_context(bar)
+        columns = *progress.Progress.get_default_columns()[:3], progress.TimeElapsedColumn()
+        with progress.Progress(
+            *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+        ) as bar:
+            task = bar.add_task(doing, total=None)
+            while not finished.wait(0.1):
+                if done[0] is not None:  # work may go on after the last part, and the clock with it
+                    bar.update(task, total=1, completed=min(done[0], 0.99))
 
-        yield advance
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield partial(done.__setitem__, 0)
+    finally:
+        finished.set()
+        watcher.join()
+
+
+def reading_bar(source: str) -> AbstractContextManager[Progress | None]:
+    """The bar for reading a file. There is none while someone types it."""
+    return progress_bar("Reading", shown=source != "-" or not (sys.stdin and sys.stdin.isatty()))
 
 
 class Interim:

@@ -1,5 +1,6 @@
 """The commands that make and use trees. Their docstrings are their help."""
 
+from collections.abc import Mapping
 from typing import Literal, TypeAlias
 
 from attrs import evolve
@@ -18,7 +19,7 @@ from purity.cli.flags import (
     Words,
     assignment,
 )
-from purity.cli.terminal import check_output, emit, progress_bar, suffix_of, workers
+from purity.cli.terminal import check_output, emit, progress_bar, reading_bar, suffix_of, workers
 from purity.io.files import name_of, read_text
 from purity.io.sources import read_table
 from purity.io.table import listed, match_name, notify
@@ -48,6 +49,12 @@ def _check_forest_format(form: Format) -> None:
         raise PurityError(f"a forest can be shown as text or json, but not as {form}")
 
 
+def _loaded(source: str) -> Model:
+    with reading_bar(source):
+        return load_model(source)
+
+
+@progress_bar("Writing")
 def _shown(model: Model, form: Format) -> str:
     if isinstance(model, purity.Forest):
         _check_forest_format(form)
@@ -139,7 +146,7 @@ def show(
     check_output(output, tree, data)
     form = format or _format_for(output)
     if data is None:
-        emit(_shown(load_model(tree), form), output)
+        emit(_shown(_loaded(tree), form), output)
         return
     from purity.oracle.readers.outline import outline_as  # noqa: PLC0415 - the oracle is slow to import
     from purity.oracle.readers.trees import HowToRead, from_text  # noqa: PLC0415
@@ -166,13 +173,16 @@ def predict(
         proba: Add the probability of each class.
     """
     check_output(output, tree, data)
-    model = load_model(tree)
+    model = _loaded(tree)
     if proba and not model.schema.classes:
         raise PurityError("--proba: a regression tree has no classes")
-    rows = read_table(data, evolve(reading.layout, empty_rows=True))
-    columns, count = columns_of(model, rows, reading.blanks)
-    chances = mixtures_of(model, columns, count).tolist() if proba else None
-    emit(predictions_csv(model.schema, labels_of(model, columns, count), chances), output)
+    with reading_bar(data) as progress:
+        rows = read_table(data, evolve(reading.layout, empty_rows=True, progress=progress))
+        columns, count = columns_of(model, rows, reading.blanks)
+    with progress_bar("Predicting"):
+        chances = mixtures_of(model, columns, count).tolist() if proba else None
+        text = predictions_csv(model.schema, labels_of(model, columns, count), chances)
+    emit(text, output)
 
 
 def explain(
@@ -183,6 +193,7 @@ def explain(
     output: Output = None,
     node: int | None = None,
     depth: int | None = None,
+    split: str | None = None,
     row: int | None = None,
     cell: Words = None,
     reading: DataFlags = DATA_DEFAULTS,
@@ -195,37 +206,47 @@ def explain(
         format: By default text, or what the -o file's name ends in: .md or .html.
         node: Only this node of the grown tree. The root is 0.
         depth: Only the nodes down to this depth. The root's is 0.
+        split: The attribute that the root must test, as an exercise may say.
         row: Explain the prediction for this row of the data. The first is 1.
         cell: COLUMN=VALUE: explain the prediction for a new row. Columns not given are missing.
     """
     check_output(output, data, rules.validation)
-    if sum([node is not None or depth is not None, row is not None, bool(cell)]) > 1:
-        raise PurityError("choose one of --node or --depth, --row and --cell")
+    if sum([(node, depth, split) != (None,) * 3, row is not None, bool(cell)]) > 1:
+        raise PurityError("choose one of --node, --depth or --split; --row; and --cell")
     table = reading.read(data)
     recipe = rules.learner(rules.one(table.schema.classes))
     validation = reading.held_out(rules.validation, table, recipe.regression)
+    given: Mapping[str, object] = dict(assignment(text, "--cell") for text in cell or ())
+    names = [a.name for a in table.schema.attributes]
+    for name in (name for name in given if match_name(name, names) is None):
+        raise PurityError(
+            f"--cell: there is no attribute {name!r}; the attributes are {listed(names)}"
+        )
     if row is not None:
         if not 1 <= row <= len(table):
             raise PurityError(f"--row must be from 1 to {len(table):,}, not {row}")
-        tree = purity.fit(table, recipe, validation=validation)
-        solution = purity.explain_prediction(tree, next(iter(table.take([row - 1]))))
-    elif cell:
-        given, names = (
-            dict(assignment(text, "--cell") for text in cell),
-            [a.name for a in table.schema.attributes],
-        )
-        for name in (name for name in given if match_name(name, names) is None):
-            raise PurityError(
-                f"--cell: there is no attribute {name!r}; the attributes are {listed(names)}"
+        given = next(iter(table.take([row - 1])))
+    with progress_bar("Working") as progress:
+        if given:
+            solution = purity.explain_prediction(
+                purity.fit(table, recipe, validation=validation, progress=progress), given
             )
-        solution = purity.explain_prediction(
-            purity.fit(table, recipe, validation=validation), given
-        )
-    else:
-        solution = purity.explain(table, recipe, node=node, depth=depth, validation=validation)
+        else:
+            solution = purity.explain(
+                table,
+                recipe,
+                node=node,
+                depth=depth,
+                split=split,
+                validation=validation,
+                progress=progress,
+            )
     writers = {
         "markdown": solution.to_markdown,
         "md": solution.to_markdown,
         "html": solution.to_html,
     }
-    emit(writers.get(format or suffix_of(output), solution.__str__)(), output)
+    emit(
+        progress_bar("Writing")(writers.get(format or suffix_of(output), solution.__str__))(),
+        output,
+    )

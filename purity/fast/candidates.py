@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
+from itertools import pairwise
 
 import numpy as np
 from attrs import frozen
@@ -186,9 +187,9 @@ def histogram(sample: Sample, channels: Floats, attributes: Sequence[int]) -> Hi
     )
 
 
-def one_level_batch(screen: Screen, levels: Histogram) -> Batch:
-    """Each level against the rest."""
-    if screen.whole:
+def one_level_batch(sample: Sample, levels: Histogram, whole: bool) -> Batch:
+    """Each level against the rest. If the tallies are `whole`, they can be subtracted."""
+    if whole:
         rest = (
             np.add.reduceat(levels.tallies, levels.starts, axis=1).repeat(levels.lengths, axis=1)
             - levels.tallies
@@ -206,7 +207,7 @@ def one_level_batch(screen: Screen, levels: Histogram) -> Batch:
 
     def build(i: int) -> Build:
         return partial(
-            screen.sample.split, OneLevel(int(levels.attributes[at[i]]), int(levels.levels[at[i]]))
+            sample.split, OneLevel(int(levels.attributes[at[i]]), int(levels.levels[at[i]]))
         )
 
     return Batch(
@@ -220,34 +221,52 @@ def one_level_batch(screen: Screen, levels: Histogram) -> Batch:
     )
 
 
+def levels_present(sample: Sample, attribute: int) -> tuple[list[int], Ints]:
+    """The levels that some row has; and for each row, its level's place among those, or their number if it has none."""
+    ranks, missing = sample.coded.ranks[attribute][sample.rows], sample.coded.missing_rank
+    width = len(sample.coded.distinct[attribute])
+    if width <= FEW_ROWS:
+        is_here = np.bincount(ranks := np.minimum(ranks, width), minlength=width + 1) > 0
+        is_here[width] = True
+        return is_here[:width].nonzero()[0].tolist(), (is_here.cumsum() - 1)[ranks]
+    levels, places = np.unique(ranks, return_inverse=True)
+    return levels[levels < missing].tolist(), places
+
+
 def groups_of(sample: Sample, attribute: int) -> tuple[Groups, Part]:
     """The exact tally of each level that is present, and of the rows that have none."""
-    width = len(sample.coded.distinct[attribute])
-    parts = sample.parts(np.minimum(sample.coded.ranks[attribute][sample.rows], width), width + 1)
-    return {level: part for level, part in enumerate(parts[:width]) if part.rows}, parts[width]
+    levels, places = levels_present(sample, attribute)
+    *parts, missing = sample.parts(places, len(levels) + 1)
+    return dict(zip(levels, parts, strict=True)), missing
 
 
-def subset_batch(
+def subset_batches(
     screen: Screen, attribute: int, groups: Groups, tallies: Floats, masks: Sequence[int]
-) -> Batch:
+) -> Iterator[Batch]:
     """Some subsets of one attribute's levels."""
-    bits = np.arange(len(groups)).astype(int if len(groups) < 63 else object)
-    inside = (np.array(masks, bits.dtype) >> bits[:, None] & 1).astype(np.intp)
-    rows = np.array([part.rows for part in groups.values()])
+    sums = np.vstack([tallies, [part.rows for part in groups.values()]])
 
-    def build(i: int) -> Build:
-        return lambda: screen.sample.split(subset(attribute, groups, masks[i]).test)
+    def batch(some: Sequence[int], left: Floats, right: Floats) -> Batch:
+        def build(i: int) -> Build:
+            return lambda: screen.sample.split(subset(attribute, groups, some[i]).test)
 
-    ids = np.full(len(masks), attribute)
-    return Batch(
-        ids,
-        tallies @ inside,
-        tallies @ (1 - inside),
-        rows @ inside,
-        rows @ (1 - inside),
-        build,
-        False,
-    )
+        rows = left[-1].astype(np.intp), right[-1].astype(np.intp)
+        return Batch(np.full(len(some), attribute), left[:-1], right[:-1], *rows, build, False)
+
+    added = [after - before for before, after in pairwise([0, *masks, 2 ** len(groups) - 1])]
+    if len(added) == len(groups) and all(bit > 0 and bit.bit_count() == 1 for bit in added):
+        in_order = sums[:, [bit.bit_length() - 1 for bit in added]]  # these are prefixes
+        yield batch(
+            masks, in_order.cumsum(axis=1)[:, :-1], in_order[:, ::-1].cumsum(axis=1)[:, -2::-1]
+        )
+        return
+    for some in blocks(masks, len(groups)):
+        packed = b"".join(mask.to_bytes(len(groups) // 8 + 1, "little") for mask in some)
+        inside = np.unpackbits(
+            np.frombuffer(packed, np.uint8).reshape(len(some), -1), axis=1, bitorder="little"
+        )
+        inside = inside[:, : len(groups)].T
+        yield batch(some, sums @ inside, sums @ (1 - inside))
 
 
 def with_missing_sides(screen: Screen, batch: Batch | None, attribute: int) -> Batch | None:

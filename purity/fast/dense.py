@@ -25,29 +25,45 @@ from purity.spec.tally import Tally
 
 def _complete(sample: Sample, attributes: Sequence[int]) -> bool:
     coded = sample.coded
-    return (
-        sample.numerators is None
-        and not coded.plan.scans
-        and all(coded.is_cut[a] and not coded.has_missing[a] for a in attributes)
+    return not coded.plan.scans and all(
+        coded.is_cut[a] and not coded.has_missing[a] for a in attributes
     )
+
+
+def _repeats_rows(sample: Sample) -> bool:
+    """Whether the weights are those of a bootstrap, so that the search can take each row that many times."""
+    plan = sample.coded.plan
+    if sample.numerators is None or sample.denominator != 1 or plan.regression:
+        return False
+    return (plan.min_leaf <= 1 or not plan.counts_rows) and sample.numerators.sum() <= 4 * len(
+        sample.rows
+    ) + 16
 
 
 def applies(sample: Sample, attributes: Sequence[int]) -> bool:
     """Whether `candidates` can search these attributes."""
     plan = sample.coded.plan
-    return not (
-        plan.each_attribute
-        or plan.cut_minimum
-        or plan.by_ratio
-        or plan.class_units
-        or plan.min_weight
-        or sample.coded.bins
-    ) and _complete(sample, attributes)
+    return (
+        not (
+            plan.each_attribute
+            or plan.cut_minimum
+            or plan.by_ratio
+            or plan.class_units
+            or plan.min_weight
+            or sample.coded.bins
+        )
+        and _complete(sample, attributes)
+        and (sample.numerators is None or _repeats_rows(sample))
+    )
 
 
 def suits_surrogates(sample: Sample) -> bool:
     """Whether `stand_ins` can search every attribute."""
-    return not sample.coded.crowded and _complete(sample, sample.coded.problem.attributes)
+    return (
+        sample.numerators is None
+        and not sample.coded.crowded
+        and _complete(sample, sample.coded.problem.attributes)
+    )
 
 
 def is_too_close(coded: Coded, attribute: int, low: int, high: int) -> bool:
@@ -99,6 +115,9 @@ def candidates(
     sample: Sample, tally: Tally, attributes: Sequence[int], ties: int, within: float
 ) -> list[Candidates] | None:
     """The shortlist, or None in the rare case that a best cut is between values too close."""
+    weighted = sample
+    if sample.numerators is not None:
+        sample = Sample(sample.coded, sample.rows.repeat(sample.numerators.astype(np.intp)))
     coded, size = sample.coded, len(sample.rows)
     present = [k for k, weight in enumerate(tally) if weight]
     if len(present) < 2:
@@ -135,6 +154,8 @@ def candidates(
         found += [(block[row[0]], row[1:5], row[5:]) for row in rows]
 
     def build(attribute: int, low: int, high: int, below: int, counted: tuple[int, ...]) -> Split:
+        if weighted is not sample:  # a part also counts its distinct rows
+            return weighted.split(coded.threshold(attribute, low, high))
         weights = dict(zip(present, (*counted, below - sum(counted)), strict=True))
         left = tuple(weights.get(k, 0) for k in range(len(tally)))
         right = tuple(whole - part for whole, part in zip(tally, left, strict=True))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, cast
 
-from purity.spec.bits import Bits
+from purity.spec.bits import Bits, Ratio
 from purity.spec.logarithms import in_doubles
 from purity.spec.numbers import Exact, Real, exactly
 from purity.spec.walks import Recursion, recurse
@@ -38,11 +38,11 @@ class Estimate(Exact):
         return self._exact
 
     def __add__(self, other: Any) -> "Estimate":
-        low, high = _bounds(other)
+        low, high = bounds_of(other)
         return Estimate(self.low + low, self.high + high, operator.add, self, other)
 
     def __sub__(self, other: Any) -> "Estimate":
-        low, high = _bounds(other)
+        low, high = bounds_of(other)
         return Estimate(self.low - high, self.high - low, operator.sub, self, other)
 
     def __mul__(self, other: Any) -> "Estimate":
@@ -52,10 +52,10 @@ class Estimate(Exact):
         return self._scaled(operator.truediv, other)
 
     def __rtruediv__(self, other: Any) -> "Estimate":
-        return Estimate(*_bounds(other), lambda: other) / self
+        return Estimate(*bounds_of(other), lambda: other) / self
 
     def _scaled(self, operation: Callable[[Any, Any], Any], other: Real) -> "Estimate":
-        low, high = _bounds(other)
+        low, high = bounds_of(other)
         if not (0 < low <= high < math.inf and -math.inf < self.low <= self.high < math.inf):
             return Estimate(-math.inf, math.inf, operation, self, other)
         lowest = min(operation(self.low, low), operation(self.low, high))
@@ -68,7 +68,7 @@ class Estimate(Exact):
         )
 
     def _against(self, other: Any) -> int | None:
-        low, high = _bounds(other)
+        low, high = bounds_of(other)
         if self.high < low or self.low > high:
             return -1 if self.high < low else 1
         if not isinstance(other, Real | float):
@@ -92,12 +92,17 @@ class Estimate(Exact):
         return float(self.worked_out())
 
 
-def _bounds(number: Real) -> tuple[float, float]:
+def bounds_of(number: Real) -> tuple[float, float]:
+    """Two floats between which a number lies, found without working it out."""
     if type(number) is Estimate:
         return number.low, number.high
     if isinstance(number, Bits):
         value, error = in_doubles(number.terms)
         return value - 2 * error, value + 2 * error
+    if isinstance(number, Ratio):
+        return bounds_of(
+            Estimate(*bounds_of(number.numerator), lambda: number.numerator) / number.denominator
+        )
     if isinstance(number, int | Fraction):
         value = to_float(number)
         error = abs(value) * _WIDEN + _TINY

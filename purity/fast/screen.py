@@ -49,7 +49,7 @@ class _Exact:
     def __init__(self, sample: Sample, build: Build) -> None:
         # Only tables of whole numbers come up again, and others are slow to hash.
         coded = sample.coded
-        recurs = sample.numerators is None and not coded.plan.regression
+        recurs = sample.denominator == 1 and not coded.plan.regression
         self.scores, self.build = coded.remembered if recurs else coded.scores, build
         self.made: Split | None = None
 

@@ -115,7 +115,11 @@ class SplitSearch:
         if screen.sample.coded.is_cut[attribute]:
             return candidates.cut_batch(screen, [attribute])
         levels = candidates.histogram(screen.sample, screen.channels, [attribute])
-        return candidates.one_level_batch(screen, levels) if len(levels.rows) else None
+        return (
+            candidates.one_level_batch(screen.sample, levels, screen.whole)
+            if len(levels.rows)
+            else None
+        )
 
     def consider(self, batch: Batch | None) -> float:
         """Shortlist some two-way splits. Returns a bound on the gain of those that are forbidden."""
@@ -150,7 +154,7 @@ class SplitSearch:
             return
         screen, starts = self.screen, levels.starts
         if self.grouping is one_level:
-            self.consider(candidates.one_level_batch(screen, levels))
+            self.consider(candidates.one_level_batch(screen.sample, levels, screen.whole))
             return
         error, attributes = screen.error(int(levels.lengths.max())), levels.attributes[starts]
         weights = screen.weight(levels.tallies)
@@ -193,13 +197,8 @@ class SplitSearch:
         screen = self.screen
         groups, _ = candidates.groups_of(screen.sample, attribute)
         for masks in Subsets().masks(screen.sample.coded.problem, groups, screen.margins.weight):
-            bound = max(
-                (
-                    self.consider(candidates.subset_batch(screen, attribute, groups, tallies, some))
-                    for some in blocks(masks, len(groups))
-                ),
-                default=-math.inf,
-            )
+            batches = candidates.subset_batches(screen, attribute, groups, tallies, masks)
+            bound = max(map(self.consider, batches), default=-math.inf)
             # Further subsets matter only if a forbidden prefix would have been in the running.
             if bound == -math.inf or bound < self.floor(attribute):
                 return

@@ -6,14 +6,23 @@ from typing import cast
 import numpy as np
 from toolz import groupby
 
-from purity.fast.arrays import UNPLACED, Floats, Ints
-from purity.fast.candidates import blocks, histogram, running_sums, sweep
+from purity.fast.arrays import UNPLACED, Flags, Floats, Ints
+from purity.fast.candidates import (
+    blocks,
+    histogram,
+    levels_present,
+    one_level_batch,
+    running_sums,
+    sweep,
+)
 from purity.fast.estimate import to_float
 from purity.fast.sample import Sample
 from purity.fast.screen import ROUNDOFF, near_top, run_starts
 from purity.spec.numbers import Rational
 from purity.spec.parts.missing import Surrogates, stand_ins_of
+from purity.spec.parts.tests import one_level
 from purity.spec.splits import Groups, Part, Split
+from purity.spec.tree import Test
 
 
 class SurrogateSearch:
@@ -31,6 +40,7 @@ class SurrogateSearch:
         self.error = 0.0 if self.whole else (len(self.sides) + 8) * 4 * ROUNDOFF
         self.margin = to_float(margin, unit) * (1 + 2.0**-40)
         self.majority = max(left, right) - 2 * self.error
+        self.fewest = cast("Surrogates", self.problem.learner.missing).fewest_rows
         self.first_only = self.whole and not margin and not every
 
     def stand_ins(self) -> list[Split]:
@@ -61,49 +71,49 @@ class SurrogateSearch:
         placed = (self.sides != UNPLACED).nonzero()[0]
         return self.sample.pick(placed).parts_by(groups[placed], count, self.sides[placed], 2)
 
+    def _best(self, lines: Ints, left: Floats, right: Floats, allowed: Flags | bool) -> list[int]:
+        """Of some two-way tests, by attribute, those that beat the majority and may be their attribute's best."""
+        agreement = np.maximum(left[0] + right[1], left[1] + right[0])
+        if not len(at := ((agreement > self.majority) & allowed).nonzero()[0]):
+            return []
+        low, high, starts = (
+            agreement[at] - self.error,
+            agreement[at] + self.error,
+            run_starts(lines[at]),
+        )
+        at = at[near_top(low, high, starts, self.margin, self.sample.coded.plan.scans)]
+        best: list[int] = (at[run_starts(lines[at])] if self.first_only else at).tolist()
+        return best
+
+    def _split(self, test: Test) -> Split:
+        return Split(test, tuple(self.parts(self.sample.branches(test) - UNPLACED, 3)[1:]))
+
     def cuts(self, attributes: Sequence[int]) -> Iterator[Split]:
         """The best cuts of some numeric attributes."""
         swept = sweep(self.sample, attributes)
-        left, right, _ = running_sums(swept, self.channels, self.whole)
-        agreement = np.maximum(left[0] + right[1], left[1] + right[0])
-        useful = agreement > self.majority
-        if fewest := cast("Surrogates", self.problem.learner.missing).fewest_rows:
-            below, above = left, right  # with no weights, these count the rows
-            if self.sample.numerators is not None:
-                below, above, _ = running_sums(
-                    swept, (self.sides != UNPLACED)[None] * 1.0, whole=True
-                )
-            useful &= np.minimum(below.sum(axis=0), above.sum(axis=0)) >= fewest
-        cuts = useful.nonzero()[0]
-        if not len(cuts):
-            return
-        agreement, chain = agreement[cuts], self.sample.coded.plan.scans
-        cuts = cuts[
-            near_top(
-                agreement - self.error,
-                agreement + self.error,
-                run_starts(swept.line[cuts]),
-                self.margin,
-                chain,
-            )
-        ]
-        for cut in (cuts[run_starts(swept.line[cuts])] if self.first_only else cuts).tolist():
-            test = self.sample.coded.threshold(*swept.gap(cut))
-            yield Split(test, tuple(self.parts(self.sample.branches(test) - UNPLACED, 3)[1:]))
+        below, above, _ = left, right, _ = running_sums(swept, self.channels, self.whole)
+        if (
+            self.fewest and self.sample.numerators is not None
+        ):  # with no weights, those count the rows
+            below, above, _ = running_sums(swept, (self.sides != UNPLACED)[None] * 1.0, whole=True)
+        allowed = not self.fewest or np.minimum(below.sum(axis=0), above.sum(axis=0)) >= self.fewest
+        for cut in self._best(swept.line, left, right, allowed):
+            yield self._split(self.sample.coded.threshold(*swept.gap(cut)))
 
     def levels(self, attributes: Sequence[int]) -> Iterator[Split]:
         """The tests of those categorical attributes whose levels could beat the majority."""
-        coded, levels = self.sample.coded, histogram(self.sample, self.channels, attributes)
+        levels = histogram(self.sample, self.channels, attributes)
         if not len(levels.rows):
+            return
+        if self.problem.learner.search.categorical is one_level and not self.fewest:
+            batch = one_level_batch(self.sample, levels, self.whole)
+            yield from (
+                self._split(batch.build(i)().test)
+                for i in self._best(batch.attributes, batch.left, batch.right, True)
+            )
             return
         at_best = np.add.reduceat(levels.tallies.max(axis=0), levels.starts)
         for attribute in levels.attributes[levels.starts[at_best > self.majority]].tolist():
-            width = len(coded.distinct[attribute])
-            parts = self.parts(
-                np.minimum(coded.ranks[attribute][self.sample.rows], width), width + 1
-            )
-            groups: Groups = {
-                level: parts[level]
-                for level in levels.levels[levels.attributes == attribute].tolist()
-            }
+            present, places = levels_present(self.sample, attribute)
+            groups: Groups = dict(zip(present, self.parts(places, len(present) + 1), strict=False))
             yield from stand_ins_of(self.problem, attribute, groups, self.chosen, self.exact_margin)

@@ -11,6 +11,7 @@ from toolz import groupby
 from purity.io.notices import notice_alike_levels, notice_row_numbers, notice_text
 from purity.io.numbers import INFINITY, compact, number_in, parse, plain, text_of
 from purity.io.table import Cells, Series, Table, listed
+from purity.io.texts import Texts
 from purity.spec.data import Attribute, Column, Label, pack
 from purity.spec.errors import PurityError
 from purity.spec.numbers import Rational, exact
@@ -26,7 +27,7 @@ def cells_of(series: Series, table: Table) -> Cells:
     if series.fault:
         raise table.error(series.fault, series.name)
     if not isinstance(series.cells, bytes):
-        return series.cells
+        return list(series.cells) if isinstance(series.cells, Texts) else series.cells
     keys = Column(series.cells).keys
     return [None if key != key else int(key) if series.whole else key for key in keys]  # noqa: PLR0124 - NaN
 
@@ -86,6 +87,13 @@ def is_numberlike(value: Label, series: Series) -> bool:
     return not isinstance(value, bool)
 
 
+def _bare_numbers(series: Series, missing: Missing, usual: bool) -> Column | None:
+    """The column in a few passes, if it is as plain as most files' numbers are."""
+    is_plain = series.kind is None and series.mark == "." and missing is None and usual
+    packed = series.cells.doubles() if is_plain and isinstance(series.cells, Texts) else None
+    return None if packed is None else Column(packed)
+
+
 def number_column(series: Series, table: Table, missing: Missing, usual: bool = True) -> Column:
     """A column whose known cells must all be numbers."""
     if isinstance(series.cells, bytes) and not missing:
@@ -98,6 +106,8 @@ def number_column(series: Series, table: Table, missing: Missing, usual: bool = 
                 int(infinite.argmax()),
             )
         return Column(series.cells)
+    if column := _bare_numbers(series, missing, usual):
+        return column
     cells = cells_of(series, table)
     values = dict.fromkeys(cells)
     blank = blanks(series, values, missing, usual)
@@ -229,6 +239,9 @@ def attribute_column(
     """A column is numeric when all its known cells are numbers."""
     if not categorical and (series.kind == "numeric" or isinstance(series.cells, bytes)):
         return Attribute(series.name, "numeric"), number_column(series, table, missing)
+    if not categorical and (column := _bare_numbers(series, missing, usual=True)):
+        notice_row_numbers(series, table, column)
+        return Attribute(series.name, "numeric"), column
     if not categorical and series.kind is None:
         cells = cells_of(series, table)
         values = dict.fromkeys(cells)

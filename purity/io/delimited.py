@@ -4,11 +4,13 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from purity.io.grid import Row, table_from
-from purity.io.table import USUAL, Layout, Table, check_size
+from toolz import concat
+
+from purity.io.grid import table_from
+from purity.io.table import USUAL, Layout, Line, Table, check_size
 from purity.spec.errors import PurityError
 
 _MARKS = "\t;，,|"  # a comma is also a decimal mark, so it loses a draw
@@ -17,28 +19,46 @@ _HINT = re.compile(r"sep=(.)[ \t]*(?:\r\n|\r|\n)", re.IGNORECASE)
 _QUOTED = re.compile(rf'(?<![^\s{_MARKS}])"(?:[^"]|"")*+"(?![^\s{_MARKS}])')
 
 
-def _rows(text: str, separator: str, source: str, strict: bool) -> Iterator[Row]:
+def _pieces(text: str, progress: Callable[[float], object] | None) -> Iterator[Iterable[str]]:
+    """The lines, some at a time: `StringIO` takes four bytes for each character."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + 2**18) + 1 or len(text)
+        yield io.StringIO(text[start:end], newline="")
+        if progress:
+            progress(end / len(text))
+        start = end
+
+
+def _rows(
+    text: str,
+    separator: str,
+    source: str,
+    strict: bool,
+    progress: Callable[[float], object] | None = None,
+) -> Iterator[Line]:
     """Every row but the empty lines."""
     if separator in (_TABS, _SPACES):
         run, separator = r"\t+" if separator == _TABS else r"[ \t]+", separator[0]
         text = re.sub(r"(?<![^\r\n])[ \t]++|(?<![ \t])[ \t]++(?![^\r\n])", "", text)
         text = re.sub(rf'("[^"]*")|{run}', lambda match: match[1] or separator, text)
-    elif strict:
+    elif strict and '"' in text:
         # The csv module takes spaces before an opening quote, but not after a closing one.
         text = re.sub(rf'("[^"]*") +(?=[{re.escape(separator)}\r\n]|\Z)|("[^"]*")', r"\1\2", text)
     reader = csv.reader(
-        io.StringIO(text, newline=""),
+        concat(_pieces(text, progress)),
         delimiter=separator,
         skipinitialspace=separator != _SPACES,
         strict=strict,
     )
-    line, blank = 1, False
+    line, blank, has_empty = 1, False, '""' in text
+    is_padded = not text.isascii() or any(c in text for c in '" \t\v\f\x1c\x1d\x1e\x1f')
     try:
         for row in reader:
-            cells = [cell.strip() for cell in row]
-            if any(cells) or len(row) > 1 or (row == [""] and '""' in text):
-                yield Row(line, cells, blank)
-            line, blank = reader.line_num + 1, not any(cells)
+            cells = [*map(str.strip, row)] if is_padded else row
+            if (filled := any(cells)) or len(row) > 1 or (row == [""] and has_empty):
+                yield Line(line, cells, blank)
+            line, blank = reader.line_num + 1, not filled
     except csv.Error as error:
         if strict:
             raise PurityError(f"{source}, row {line}: {error}; check the quotation marks") from None
@@ -75,6 +95,6 @@ def parse_delimited(text: str, source: str, layout: Layout = USUAL) -> Table:
     if hint := _HINT.match(text):
         text = "\n" + text[hint.end() :]
     separator = hint[1] if hint and hint[1] in _MARKS else _separator(text)
-    check_size(text.count(separator[0]), source)
-    rows = list(_rows(text, separator, source, strict=True))
+    check_size(text.count(separator[0]) + text.count("\n"), source)
+    rows = _rows(text, separator, source, True, layout.progress)
     return table_from(rows, source, layout, separator, quoted=text.startswith('"'))

@@ -1,4 +1,4 @@
-"""Noticing a column that can be read, but perhaps not as its author meant."""
+"""Noticing a column or a row that can be read, but perhaps not as its author meant."""
 
 import re
 import unicodedata
@@ -8,7 +8,8 @@ from itertools import pairwise
 from toolz import groupby
 
 from purity.io.numbers import plain
-from purity.io.table import Cells, Series, Table, listed, notify
+from purity.io.table import Cells, Line, Series, Table, listed, notify
+from purity.io.texts import Texts
 from purity.spec.data import Column, Label, Schema
 
 _DRESSED_NUMBER = re.compile(
@@ -86,3 +87,52 @@ def notice_measurements(schema: Schema) -> None:
             f"the target {schema.target!r} looks like measurements, but is taken as {len(numbers)} classes; "
             "to predict a number, use --regression (regression=True)"
         )
+
+
+_TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
+
+
+def notice_odd_rows(
+    table: Table, header: Line | None, body: Sequence[Line], empty: Sequence[int]
+) -> None:
+    """Empty rows; and among the first, a header that looks like data, or units."""
+    if empty:
+        table.notice(
+            f"every cell is empty here ({len(empty)} in all); each such row gets an answer",
+            row=empty[0],
+        )
+    if not (body := [row for row in body if any(row.cells)]):
+        return
+    if header and _looks_like_data(header, body):
+        table.notice(
+            f"the header in row {header.line} looks like data, or is repeated below; "
+            "if the file has no header, add --no-header or --names"
+        )
+    if len(table.series) > 1 and set(body[0].cells) <= {"", "-"}:
+        table.notice(
+            "this looks like a row of units, but is read as data; delete it if it is one", row=0
+        )
+
+
+def notice_totals(table: Table, firsts: Texts, empty: Collection[int]) -> None:
+    """A last row that sums the others."""
+    blank = set(empty)
+    last = next((at for at in reversed(range(table.rows)) if at not in blank), 0)
+    if _TOTAL.fullmatch(firsts[last]) and firsts.count(firsts[last]) == 1:
+        table.notice(
+            "this looks like a row of totals, but is read as data; delete it if it is one", row=last
+        )
+
+
+def _looks_like_data(header: Line, body: Sequence[Line]) -> bool:
+    above_numbers = [
+        name
+        for name, cell in zip(header.cells, body[0].cells, strict=False)
+        if name and plain(cell)
+    ]
+    repeats = [
+        bool(name) and any(row.cells[i] == name for row in body[:1000])
+        for i, name in enumerate(header.cells)
+    ]
+    numeric = bool(above_numbers) and all(map(plain, above_numbers))
+    return numeric or 2 * sum(repeats) > len(repeats) or (repeats[-1] and len(header.cells[-1]) > 1)

@@ -1,12 +1,12 @@
 """A table as it was given, before any column has a type or a role."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal, TypeAlias
 
-from attrs import frozen
+from attrs import define, frozen
 
-from purity.io.limits import MAX_CELLS
+from purity.io.limits import MAX_FILE_CELLS
 from purity.io.numbers import Mark
 from purity.spec.data import Kind, Label
 from purity.spec.errors import Notice, PurityError
@@ -36,6 +36,7 @@ class Layout:
     header: bool = True
     names: tuple[str, ...] | None = None  # those of a file with no header
     empty_rows: bool = False  # whether a row of empty cells is a row, as it is in prediction
+    progress: Callable[[float], object] | None = None  # called with the part read
 
 
 USUAL = Layout()
@@ -90,10 +91,10 @@ def notify(message: str) -> None:
     warnings.warn(message, Notice, stacklevel=3)
 
 
-def check_size(cells: int, source: str) -> None:
+def check_size(cells: int, source: str, limit: int = MAX_FILE_CELLS) -> None:
     """Refuse a table that is too large."""
-    if cells > MAX_CELLS:
-        raise PurityError(f"{source}: more than the limit of {MAX_CELLS:,} cells")
+    if cells > limit:
+        raise PurityError(f"{source}: more than the limit of {limit:,} cells")
 
 
 def folded(name: str) -> str:
@@ -114,3 +115,12 @@ def listed(labels: Sequence[object], most: int = 12) -> str:
     return ", ".join(repr(label)[:40] for label in labels[:most]) + (
         ", ..." if len(labels) > most else ""
     )
+
+
+@define
+class Line:
+    """A row that is not an empty line. It is not frozen, which would slow the reading of a file by a tenth."""
+
+    line: int
+    cells: list[str]
+    after_blank: bool = False

@@ -8,12 +8,12 @@ from typing import Any
 from attrs import evolve
 
 from purity.io.files import Source, name_of
-from purity.io.grid import Row, table_from
-from purity.io.table import Layout, Table, check_size, notify
+from purity.io.grid import table_from
+from purity.io.table import Layout, Line, Table, check_size, notify
 from purity.spec.errors import PurityError
 
 
-def _rows(values: Any, formulas: Any, name: str) -> Iterator[Row]:
+def _rows(values: Any, formulas: Any, name: str) -> Iterator[Line]:
     blank, count = False, 0
     pairs = zip(values.iter_rows(), formulas.iter_rows(), strict=True)
     for line, (row, written) in enumerate(pairs, 1):
@@ -27,7 +27,7 @@ def _rows(values: Any, formulas: Any, name: str) -> Iterator[Row]:
                 )
         cells = ["" if cell.value is None else str(cell.value).strip() for cell in row]
         if any(cells):
-            yield Row(line, cells, blank)
+            yield Line(line, cells, blank)
         blank = not any(cells)
 
 

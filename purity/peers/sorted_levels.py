@@ -34,7 +34,7 @@ class SortedLevels(Subsets):
 
     def keys(self, problem: Problem, attribute: int, groups: Groups) -> dict[Rational, Real] | None:
         """What each level is sorted by; None if every subset is tried."""
-        classes, rows = problem.classes, len(problem.data)
+        classes, rows = problem.classes, problem.size
         subsets = 2 ** len(problem.schema.attributes[attribute].levels) - 2
         if len(classes) > 2 and subsets <= min(self.bins or rows, rows):
             return None

@@ -69,8 +69,8 @@ class QuantileBins(Bins):
             for cell, y, w in zip(
                 data.columns[attribute].cells(), data.target.keys, own, strict=False
             ):
-                if cell is not None and not math.isnan(y):
-                    weights[cell] = weights.get(cell, 0) + (w or 0)
+                if cell is not None and w and not math.isnan(y):
+                    weights[cell] = weights.get(cell, 0) + w
             known[attribute] = quantile_cuts(weights, self.most)
         return known[attribute]
 
@@ -84,5 +84,5 @@ class MergeLeaves(ByRule):
         return Rule(
             "merging",
             lambda node: Account(3 ** int(node.label)),
-            lambda node, below: below == Account(2 * 3 ** int(node.label), 2),
+            lambda node, below: any(below == Account(2 * 3**k, 2) for k in range(len(node.tally))),
         )

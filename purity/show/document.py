@@ -10,6 +10,8 @@ from typing import TypeAlias
 from attrs import frozen
 from toolz import valmap
 
+from purity.show.formulas import Math, as_latex
+from purity.show.pictures import Box
 from purity.show.words import visible
 from purity.spec.numbers import Exact
 
@@ -19,6 +21,20 @@ class Grid:
     """A table, with its header first."""
 
     rows: tuple[tuple[str, ...], ...]
+    best: int | None = None  # the row that is marked, counted from the first below the header
+
+    @property
+    def marked(self) -> list[tuple[str, ...]]:
+        """The rows, with the mark in a column of its own."""
+        marks = ("← best" if at - 1 == self.best else "" for at in range(len(self.rows)))
+        return (
+            [*self.rows]
+            if self.best is None
+            else [(*row, mark) for row, mark in zip(self.rows, marks, strict=True)]
+        )
+
+
+Line: TypeAlias = str | tuple[str | Math, ...]
 
 
 @frozen
@@ -40,11 +56,10 @@ class Plot:
 
 
 @frozen
-class Working:
-    """Lines of arithmetic under a heading."""
+class Heading:
+    """A heading within a section."""
 
     heading: str
-    lines: tuple[str, ...]
 
 
 @frozen
@@ -54,16 +69,24 @@ class Listing:
     lines: tuple[str, ...]
 
 
-Block: TypeAlias = str | Grid | Bars | Plot | Working | Listing
+@frozen
+class Drawing:
+    """A tree: drawn where there can be a picture, and else as these lines."""
+
+    boxes: tuple[Box, ...]
+    lines: tuple[str, ...]
+
+
+Block: TypeAlias = Line | Grid | Bars | Plot | Heading | Listing | Drawing
 
 
 @frozen
 class Section:
-    """A part of the solution. Those of a tree's nodes nest by depth."""
+    """A part of the solution. A box of a drawing may link to its anchor."""
 
     title: str
     blocks: tuple[Block, ...]
-    depth: int = 0
+    anchor: str = ""
 
 
 def grid_lines(rows: Sequence[Sequence[str]]) -> list[str]:
@@ -80,18 +103,20 @@ def grid_lines(rows: Sequence[Sequence[str]]) -> list[str]:
     ]
 
 
-def _text_lines(block: Block) -> list[str]:
+def _text_lines(block: Block, indent: str) -> list[str]:
     match block:
         case str():
-            return [visible(block)]
-        case Grid(rows):
-            return ["", *grid_lines(rows), ""]
+            return [indent + visible(block)]
+        case tuple():
+            return [indent + visible("".join(p if isinstance(p, str) else p.text for p in block))]
+        case Grid():
+            return ["", *(indent + line for line in grid_lines(block.marked)), ""]
         case Bars(words):
-            return [visible(", ".join(words))]
-        case Working(heading, lines):
-            return [visible(heading), *("  " + visible(line) for line in lines)]
-        case Listing(lines):
-            return [visible(line) for line in lines]
+            return [indent + visible(", ".join(words))]
+        case Heading(heading):
+            return ["", "  " + visible(heading)]
+        case Listing(lines) | Drawing(_, lines):
+            return [indent + visible(line) for line in lines]
         case Plot():
             return []
 
@@ -100,8 +125,11 @@ def as_text(title: str, sections: Sequence[Section]) -> str:
     """For a terminal."""
     lines = [visible(title)]
     for section in sections:
-        body = (line for block in section.blocks for line in _text_lines(block))
-        lines += ["", visible(section.title), *(f"  {line}".rstrip() for line in body)]
+        lines += "", visible(section.title)
+        indent = "  "
+        for block in section.blocks:
+            indent = "    " if isinstance(block, Heading) else indent
+            lines += map(str.rstrip, _text_lines(block, indent))
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).rstrip() + "\n"
 
 
@@ -115,15 +143,18 @@ def _markdown_blocks(block: Block) -> Iterator[str]:
     match block:
         case str():
             yield _escaped(block)
-        case Grid(rows):
-            header, *body = ("| " + " | ".join(map(_escaped, row)) + " |" for row in rows)
-            yield "\n".join([header, "|" + "---|" * len(rows[0]), *body])
+        case tuple():
+            # A dollar sign opens a formula only after a space, and closes one only before no digit.
+            line = " ".join(_escaped(p) if isinstance(p, str) else as_latex(p) for p in block)
+            yield re.sub(r"(?<=\$) (?=(?:[,;.]|\\?:)(?: |$))", "", line)
+        case Grid():
+            header, *body = ("| " + " | ".join(map(_escaped, row)) + " |" for row in block.marked)
+            yield "\n".join([header, "|" + "---|" * len(block.marked[0]), *body])
         case Bars(words):
             yield _escaped(", ".join(words))
-        case Working(heading, lines):
+        case Heading(heading):
             yield "### " + _escaped(heading)
-            yield "\n".join("- " + _escaped(line) for line in lines)
-        case Listing(lines):
+        case Listing(lines) | Drawing(_, lines):
             text = "\n".join(map(visible, lines))
             fence = "`" * (3 + max(map(len, re.findall("`+", text)), default=0))
             yield f"{fence}\n{text}\n{fence}"

@@ -3,26 +3,43 @@
 import html
 from collections.abc import Sequence
 
-from purity.show.document import Bars, Block, Grid, Listing, Plot, Section, Working
+from purity.show.document import Bars, Block, Drawing, Grid, Heading, Listing, Plot, Section
+from purity.show.drawing import drawn
+from purity.show.formulas import as_mathml
 from purity.show.words import visible
 
-_NESTING = 100  # browsers flatten elements that nest much deeper
-_OPEN_DEPTH = 2  # deeper nodes start folded
 _COLOURS = ("#4c8bd6", "#e8963c", "#55a85a", "#9a6fc4", "#c9ad2e", "#d9668c", "#3fa9a9")
 _STYLE = """
-.purity { font: 15px/1.5 system-ui, sans-serif; max-width: 64rem; margin: auto; padding: 1rem }
-.purity h1 { font-size: 1.4rem }
-.purity h2 { font-size: 1rem; margin: .8rem 0 .1rem }
-.purity p { margin: .3rem 0; overflow-wrap: anywhere }
-.purity details { border-left: 2px solid #8885; margin: .7rem 0; padding-left: 1rem }
-.purity summary { cursor: pointer; font-weight: 600; font-size: 1.1rem }
-.purity ul { list-style: none; margin: 0; padding-left: 1rem; font: 13px/1.6 monospace }
-.purity pre { overflow-x: auto }
-.purity table { border-collapse: collapse; margin: .8rem 0 }
-.purity th, .purity td { border-bottom: 1px solid #8885; padding: .15rem .7rem; text-align: left }
-.purity .bar { display: flex; height: .9rem; max-width: 30rem; margin: .4rem 0 .1rem }
+.purity { font: 16px/1.5 system-ui, sans-serif; max-width: 54rem; margin: auto; padding: 0 .5rem 2rem;
+  background: white; color: #1c1c1c; print-color-adjust: exact }
+.purity h1 { font-size: 1.4rem; line-height: 1.25; overflow-wrap: anywhere }
+.purity h3 { font-size: 1rem; margin: 1.1rem 0 .2rem; break-after: avoid; overflow-wrap: anywhere }
+.purity p { margin: .35rem 0; overflow-wrap: anywhere }
+.purity math { font-size: 1.08em }
+.purity mfrac { math-style: normal; font-size: 85%; padding: .15em .1em }
+.purity details { border-top: 1px solid #bbb; margin-top: 1.4rem; padding-top: .4rem }
+.purity summary { cursor: pointer; font-weight: 600; font-size: 1.15rem; break-after: avoid; overflow-wrap: anywhere }
+.purity :target > summary { background: #fff1b8 }
+.purity .wide, .purity pre { overflow-x: auto; margin: .6rem 0 }
+.purity table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums }
+.purity tr { break-inside: avoid }
+.purity th, .purity td { border-bottom: 1px solid #ddd; padding: .15rem .55rem; text-align: left }
+.purity td { white-space: nowrap }
+.purity .best { background: #fff1b8; font-weight: 600 }
+.purity .bar { display: flex; height: .8rem; max-width: 24rem; margin: .4rem 0 .1rem }
 .purity .key { display: inline-block; width: .7rem; height: .7rem; margin-right: .3rem }
-.purity svg { max-width: 100%; font-size: 11px; fill: currentColor }
+.purity svg { display: block; max-width: 100%; font-size: 12px; fill: #1c1c1c; break-inside: avoid }
+.purity .tree { text-anchor: middle }
+.purity .tree path { fill: none; stroke: #888 }
+.purity .tree rect { stroke: #555 }
+.purity .tree a:hover rect { stroke-width: 2 }
+.purity .edge { paint-order: stroke; stroke: white; stroke-width: 7px }
+@media print {
+  .purity { font-size: 10.5pt; max-width: none }
+  .purity svg { min-width: 0 !important }
+  .purity td, .purity pre { white-space: pre-wrap; overflow-wrap: anywhere }
+  .purity summary { list-style: none }
+}
 """
 
 
@@ -61,43 +78,64 @@ def _plot(plot: Plot) -> str:
     )
 
 
-def _row(cells: Sequence[str], tag: str) -> str:
-    return "<tr>" + "".join(f"<{tag}>{_text(cell)}</{tag}>" for cell in cells) + "</tr>"
+def _row(cells: Sequence[str], tag: str, is_best: bool = False) -> str:
+    return (
+        ('<tr class="best">' if is_best else "<tr>")
+        + "".join(f"<{tag}>{_text(cell)}</{tag}>" for cell in cells)
+        + "</tr>"
+    )
 
 
 def _block(block: Block) -> str:
     match block:
         case str():
             return f"<p>{_text(block)}</p>"
-        case Grid(rows):
-            return f"<table>{_row(rows[0], 'th')}{''.join(_row(row, 'td') for row in rows[1:])}</table>"
+        case tuple():
+            return (
+                f"<p>{''.join(_text(p) if isinstance(p, str) else as_mathml(p) for p in block)}</p>"
+            )
+        case Grid(_, best):
+            header, *rows = block.marked
+            body = "".join(_row(row, "td", at == best) for at, row in enumerate(rows))
+            return (
+                f'<div class="wide"><table><thead>{_row(header, "th")}</thead>{body}</table></div>'
+            )
+        case Drawing(boxes):
+            return drawn(boxes)
         case Bars():
             return _bars(block)
         case Plot():
             return _plot(block)
-        case Working(heading, lines):
-            return f"<h2>{_text(heading)}</h2><ul>{''.join(f'<li>{_text(line)}</li>' for line in lines)}</ul>"
+        case Heading(heading):
+            return f"<h3>{_text(heading)}</h3>"
         case Listing(lines):
             return "<pre>" + "\n".join(map(_text, lines)) + "</pre>"
 
 
 def as_fragment(title: str, sections: Sequence[Section]) -> str:
-    """The solution and its style, to put inside another page."""
-    parts, opened = [f'<style>{_STYLE}</style><div class="purity"><h1>{_text(title)}</h1>'], 0
+    """The solution and its style, to put inside another page. Every section starts open, so that it prints."""
+    parts = [f'<style>{_STYLE}</style><div class="purity"><h1>{_text(title)}</h1>']
     for section in sections:
-        depth = min(section.depth, _NESTING, opened)
-        state = " open" if depth < _OPEN_DEPTH else ""
-        parts.append("</details>" * (opened - depth))
-        parts.append(f"<details{state}><summary>{_text(section.title)}</summary>")
-        parts += map(_block, section.blocks)
-        opened = depth + 1
-    return "\n".join(filter(None, parts)) + "</details>" * opened + "</div>"
+        anchor, blocks = (
+            f' id="{section.anchor}"' * bool(section.anchor),
+            [*map(_block, section.blocks)],
+        )
+        parts += (
+            [
+                f"<details open{anchor}><summary>{_text(section.title)}</summary>",
+                *blocks,
+                "</details>",
+            ]
+            if section.title
+            else blocks
+        )
+    return "\n".join([*parts, "</div>"])
 
 
 def as_page(title: str, sections: Sequence[Section]) -> str:
     """The whole page."""
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">'
+        '<meta name="viewport" content="width=device-width">'
         f"<title>{_text(title)}</title></head>\n<body>{as_fragment(title, sections)}</body></html>\n"
     )

@@ -25,6 +25,7 @@ class Box:
     lines: tuple[str, ...]
     edges: tuple[str, ...] = ()
     fill: str = "white"
+    link: str = ""  # the anchor of its working, in a page
 
     @property
     def branches(self) -> int:
@@ -73,9 +74,8 @@ def svg_of(dot: str) -> str:
         ) from None
 
 
-def to_dot(tree: Tree) -> str:
-    """The tree in Graphviz's language."""
-    expect(tree, Tree, "a tree")
+def boxes_of(tree: Tree) -> list[Box]:
+    """A box for each node."""
     schema, learner = tree.schema, learner_of(tree.recipe)
 
     def box(node: Node) -> Box:
@@ -86,7 +86,13 @@ def to_dot(tree: Tree) -> str:
         fill = _CLASS_FILLS[int(node.label) % len(_CLASS_FILLS) if schema.classes else 0]
         return Box((label_words(node.label, schema), weight_words(node)), (), fill)
 
-    return dot_of([box(node) for node in tree.nodes])
+    return [box(node) for node in tree.nodes]
+
+
+def to_dot(tree: Tree) -> str:
+    """The tree in Graphviz's language."""
+    expect(tree, Tree, "a tree")
+    return dot_of(boxes_of(tree))
 
 
 def to_svg(tree: Tree) -> str:

@@ -6,23 +6,21 @@ The midpoint of 11.84 and 11.85 in floating point is 11.844999999999999, and the
 
 import math
 from collections.abc import Iterable
-from itertools import starmap
 
-from purity.io.numbers import written
-from purity.spec.numbers import Rational, exact
+from purity.spec.numbers import exact
 from purity.spec.tree import Test, Threshold
 
 
-def _shortest(test: Threshold, values: Iterable[tuple[Rational, Rational]]) -> Threshold:
+def _shortest(test: Threshold, values: Iterable[tuple[str, float]]) -> Threshold:
     """The test with the shortest of some values, each given as it prints and as it is."""
-
-    def at(printed: Rational, value: Rational) -> Threshold:
-        return Threshold(
-            test.attribute, printed, value > test.cut or (test.strict and value == test.cut)
-        )
-
-    best = min(starmap(at, values), key=lambda other: len(written(other.cut)), default=test)
-    return best if len(written(best.cut)) + 3 < len(written(test.cut)) else test
+    printed, value = min(values, key=lambda pair: len(pair[0]))
+    if len(printed) + 3 >= len(repr(float(test.cut))):
+        return test
+    return Threshold(
+        test.attribute,
+        exact(float(printed)),
+        exact(value) > test.cut or (test.strict and exact(value) == test.cut),
+    )
 
 
 def brief(test: Test, single: bool = False) -> Test:
@@ -31,20 +29,21 @@ def brief(test: Test, single: bool = False) -> Test:
     >>> brief(purity.Threshold(0, Fraction("0.30000000000000004"), strict=True))
     Threshold(attribute=0, cut=Fraction(3, 10), strict=False, tolerance=0)
     """
-    if (
-        not isinstance(test, Threshold)
-        or test.tolerance
-        or not 1e-300 < max(test.cut, -test.cut) < 1e300
-    ):
+    if not isinstance(test, Threshold) or test.tolerance or abs(test.cut.numerator) < 10**5:
         return test
-    if single and 1e-30 < max(test.cut, -test.cut) < 1e30:
+    if exact(cut := float(test.cut)) != test.cut:  # then it did not come of floating point
+        return test
+    if single and 1e-30 < abs(cut) < 1e30:
         import numpy as np  # noqa: PLC0415 - slow to import
 
-        near = np.float32(float(test.cut))
+        near = np.float32(cut)
         down, up = (np.nextafter(near, np.float32(end)) for end in (-math.inf, math.inf))
-        side = exact(float(near)) - test.cut
-        values = [near, *[down] * (side >= 0), *[up] * (side <= 0)]
-        return _shortest(test, ((exact(float(str(v))), exact(float(v))) for v in values))
+        values = [near, *[down] * (float(near) >= cut), *[up] * (float(near) <= cut)]
+        return _shortest(test, ((str(value), float(value)) for value in values))
     # A strict cut is never a training value, so either neighbour will do. Any other may be one.
-    ends = (math.inf, -math.inf)[: 1 + test.strict] if exact(float(test.cut)) == test.cut else ()
-    return _shortest(test, ((v := exact(math.nextafter(float(test.cut), end)), v) for end in ends))
+    neighbours = (math.nextafter(cut, end) for end in (math.inf, -math.inf)[: 1 + test.strict])
+    return (
+        _shortest(test, ((repr(value), value) for value in neighbours))
+        if abs(cut) < 1e300
+        else test
+    )

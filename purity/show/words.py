@@ -108,9 +108,9 @@ def test_words(test: Test, schema: Schema) -> str:
     )
 
 
-def split_words(split: Split, schema: Schema) -> str:
+def split_words(split: Split, schema: Schema, learner: Learner) -> str:
     """`test_words`, and where missing values go if the split depends on it."""
-    words = test_words(split.test, schema)
+    words = test_words(as_printed(split.test, learner), schema)
     if split.missing_side is None or isinstance(split.test, Known):
         return words
     return f"{words}{' or' if split.missing_side == 0 else ' and not'} missing"

@@ -1,6 +1,8 @@
 """A data set together with a learner: what stays the same at every node."""
 
+import math
 from functools import cached_property
+from itertools import repeat
 from typing import TYPE_CHECKING
 
 from attrs import evolve, field, frozen
@@ -38,6 +40,15 @@ class Problem:
     def classes(self) -> tuple[int, ...]:
         """The classes in the order that wins a tie."""
         return self.learner.label.preference(self.schema)
+
+    @cached_property
+    def size(self) -> int:
+        """The number of rows that have a target and some weight."""
+        weights = repeat(1) if self.data.weights is None else self.data.weights.cells()
+        return sum(
+            bool(w) and not math.isnan(y)
+            for y, w in zip(self.data.target.keys, weights, strict=False)
+        )
 
     @cached_property
     def nothing(self) -> Tally:

@@ -111,7 +111,7 @@ def test_a_forests_member_is_audited_on_its_own_sample(run):
     purity.save(member, "t.json")
     report = purity.audit(Path("t.json"), IRIS)
     assert report.conforms and report.waived == ("pruning",) and "tree 1 of a forest" in str(report)
-    assert run("audit", "t.json", "iris")[0] == 1
+    assert run("audit", "t.json", "iris", "--max-depth", 1)[0] == 1
     for trees in (forest.trees[::-1], (purity.fit(IRIS, CART),)):
         purity.save(other := evolve(forest, trees=trees), "f.json")
         assert purity.load_forest("f.json") == other == pickle.loads(pickle.dumps(other))

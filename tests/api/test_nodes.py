@@ -57,6 +57,8 @@ def test_the_first_best_split_is_fits_and_each_passes_the_audit(data, recipe):
         recipe,
         prune="none",
         collapse=False,
+        merge_leaves=False,
+        sort_levels="no",
         max_depth=1,
         min_split=0,
         min_leaf=min(recipe.min_leaf, 1),

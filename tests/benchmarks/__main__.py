@@ -28,11 +28,19 @@ COMPARISONS = [
     ("1,000,000 rows", ["100,000 rows"], 15),
     ("purity fit weather", ["import sklearn.tree"], 0.4),
     ("j48 on adult", ["Weka"], 2),
-    ("rpart on adult", ["R's rpart"], 10),
+    ("rpart on adult", ["R's rpart"], 8),
+    ("read", ["pandas.read_csv"], 15),
+    ("purity fit FILE", ["a script of pandas and scikit-learn"], 1),
+    ("explain diabetes", ["fit diabetes"], 20),
+    ("rpart, 10,000 identifiers", ["rpart, 1,000 identifiers"], 15),
+    ("cart, 10,000 identifiers", ["cart, 1,000 identifiers"], 15),
+    ("audit of a forest", ["fit of a forest"], 2),
 ]
 ELSEWHERE = {
     "purity fit weather",
     "import sklearn.tree",
+    "purity fit FILE",
+    "a script of pandas and scikit-learn",
     "Weka",
     "R's rpart",
 }  # memory is not measured

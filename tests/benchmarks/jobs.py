@@ -12,12 +12,14 @@ import sys
 import tempfile
 import time
 import warnings
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from attrs import evolve
 from sklearn.datasets import make_classification, make_regression
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import purity
@@ -130,7 +132,69 @@ def rpart():
     return lambda: float(command().stdout)
 
 
+def from_a_file(work):
+    """100,000 rows of 10 numbers with four decimals, and a class."""
+    x, y = make_classification(100_000, 10, n_informative=5, flip_y=0.05, random_state=0)
+    folder = tempfile.TemporaryDirectory()
+    pd.DataFrame(x.round(4)).add_prefix("x").assign(y=y).to_csv(
+        Path(folder.name, "table.csv"), index=False
+    )
+    return lambda: work(Path(folder.name, "table.csv"))
+
+
+def purity_command(file):
+    command = Path(sys.executable).with_name("purity"), "fit", file, "--recipe", "cart"
+    return process(*command, "--set", "max_surrogates=0")()
+
+
+def their_script(file):
+    script = (
+        "import sys, pandas, sklearn.tree as t; d = pandas.read_csv(sys.argv[1]); y = d.pop('y'); "
+        "print(t.export_text(t.DecisionTreeClassifier().fit(d, y), max_depth=999))"
+    )
+    return process(sys.executable, "-c", script, file)()
+
+
+def diabetes(work):
+    data = purity.read(ADULT.with_name("diabetes.arff"))
+    return lambda: work(data)
+
+
+def identifiers(recipe, rows):
+    x, y = (part[:rows] for part in make_classification(10_000, 4, flip_y=0.05, random_state=0))
+    data = purity.dataset(
+        {"id": [f"n{row}" for row in range(rows)], **dict(zip("abcd", x.T, strict=True)), "y": y}
+    )
+    return lambda: purity.fit(data, recipe)
+
+
+def forest(audited):
+    x, y = synthetic(1000)
+    data = purity.dataset(x, target=y)
+    if not audited:
+        return lambda: purity.fit_forest(data, purity.SKLEARN)
+    model = RandomForestClassifier(random_state=0).fit(x, y)
+
+    def run():
+        assert purity.audit(model, data).conforms
+
+    return run
+
+
 JOBS = {
+    "read": lambda: from_a_file(purity.read),
+    "pandas.read_csv": lambda: from_a_file(pd.read_csv),
+    "purity fit FILE": lambda: from_a_file(purity_command),
+    "a script of pandas and scikit-learn": lambda: from_a_file(their_script),
+    "explain diabetes": lambda: diabetes(lambda data: str(purity.explain(data))),
+    "fit diabetes": lambda: diabetes(purity.fit),
+    **{
+        f"{name}, {rows:,} identifiers": partial(identifiers, purity.RECIPES[name], rows)
+        for name in ("rpart", "cart")
+        for rows in (1_000, 10_000)
+    },
+    "audit of a forest": lambda: forest(audited=True),
+    "fit of a forest": lambda: forest(audited=False),
     "cart, no surrogates": lambda: fit(UNAIDED),
     "cart": lambda: fit(purity.CART),
     "sklearn recipe": lambda: fit(purity.SKLEARN),

@@ -178,3 +178,47 @@ def test_arbitrary_text_is_learnt_or_refused_in_one_line(base, noise, at):
     except purity.PurityError as error:
         message = str(error)
     assert "\n" not in message
+
+
+CELLS = [
+    "1",
+    "-0",
+    "2.50",
+    ".5",
+    "1e3",
+    "0.30000000000000004",
+    "0.30000000000000001",
+    "9007199254740993",
+    "1e-400",
+    "NA",
+    "",
+    "x",
+]
+
+
+@given(st.lists(st.sampled_from(CELLS), min_size=1, max_size=3), st.sampled_from([0, 300, 2500]))
+def test_a_long_column_reads_as_it_would_cell_by_cell(tmp_path_factory, odd, place):
+    """A file is read in runs of rows, and most numbers in bulk. Text from Python takes neither way."""
+    cells = ["7.25"] * place + odd + ["3"] * 300
+    path = tmp_path_factory.mktemp("long") / "t.csv"
+    path.write_text("x\ty\n" + "".join(f"{cell}\ta\n" for cell in cells))
+
+    def outcome(read):
+        try:
+            return read().columns
+        except purity.PurityError as error:
+            return str(error).partition("column")[2]
+
+    assert outcome(lambda: purity.read(path)) == outcome(
+        lambda: purity.dataset({"x": cells, "y": ["a"] * len(cells)})
+    )
+
+
+def test_faults_far_down_a_long_file_are_placed(tmp_path):
+    rows = "x,y\n" + "1.5,a\n2.5,b\n" * 2000
+    (path := tmp_path / "t.csv").write_text(rows + "1,2,3\n")
+    with pytest.raises(purity.PurityError, match="row 4002: 3 cells"):
+        purity.read(path)
+    path.write_text(rows + "\n,\nTotal,9\n,\n")
+    with pytest.warns(purity.Notice, match="row 4004: this looks like a row of totals"):
+        assert len(purity.read(path)) == 4001

@@ -50,7 +50,7 @@ def test_names_stay_text_in_markdown_and_html():
     solution = purity.explain(DATA, ID3)
     rendered = MarkdownIt("commonmark").enable("table").render(solution.to_markdown())
     for page in (rendered, solution.to_html()):
-        assert not re.search("<(script|b|strong|a|em)[ >]", page)
+        assert not re.search('<(script|b|strong|a(?! href="#node-)|em)[ >]', page)
         titles = [html.unescape(t) for t in re.findall(r"<(?:h2|summary)>Node \d+: (.*?)</", page)]
         assert titles[1:] == [f"<script> = {name}" for name in NAMES]
     assert rendered.count("<td>") == 3
@@ -101,13 +101,16 @@ def test_a_notebook_shows_a_picture():
 
 
 PROBE = """<script>
-const all = s => [...document.querySelectorAll(s)], third = all("details details details")[0];
-const shown = () => third.querySelector("p").checkVisibility(), folded = !shown();
-third.querySelector("summary").click();
+const all = s => [...document.querySelectorAll(s)], node = document.querySelector("#node-1");
+const shown = () => node.querySelector("p").checkVisibility(), open = shown();
+node.querySelector("summary").click();
+document.body.style.width = "320px";
+const wide = all("h1, h3, p, summary, .wide").filter(e => (e.className ? e.offsetWidth : e.scrollWidth) > 320);
 document.title = JSON.stringify({
-  folded, unfolds: shown(), scripts: all("script").length, loads: performance.getEntriesByType("resource").length,
+  open, folds: !shown(), overflows: wide.length,
+  scripts: all("script").length, loads: performance.getEntriesByType("resource").length,
   bar: all(".bar")[0].children[0].offsetWidth / all(".bar")[0].offsetWidth,
-  points: all("svg")[0].querySelectorAll("circle").length,
+  points: all("#node-0 svg")[0].querySelectorAll("circle").length,
 });
 </script>"""
 
@@ -130,8 +133,9 @@ def test_the_page_in_a_browser(tmp_path):
     ]
     dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
     assert json.loads(re.search("<title>(.*?)</title>", dom)[1]) == {
-        "folded": True,
-        "unfolds": True,
+        "open": True,
+        "folds": True,
+        "overflows": 0,  # at a phone's width
         "scripts": 1,
         "loads": 0,
         "bar": pytest.approx(5 / 14, abs=0.01),

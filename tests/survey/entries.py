@@ -31,7 +31,7 @@ LEARNERS = {
     ),
     "c50py": (
         "python c50py",
-        "--recipe c45 --prune none --set cut_by_gain=true --set stop_at_zero_gain=true --numeric-only --no-missing",
+        "--recipe c45 --prune none --set cut_by_gain=true --set stop_at_zero_gain=true " + NUMBERS,
     ),
     "chefboost": ("python chefboost", "--recipe id3 --waive one-branch,stops --categorical-only"),
     "chefboost, numbers": ("python chefboost", f"--recipe id3 --waive one-branch,stops {NUMBERS}"),

@@ -9,6 +9,7 @@ from purity.api.engine import Progress, held_out_rows
 from purity.api.validating import validation_of
 from purity.compiler import learner_of
 from purity.oracle.audit.budget import Budget, Untried
+from purity.oracle.audit.claimed import Sited, plain_finding
 from purity.oracle.audit.provenance import (
     learner_to_judge_by,
     recorded_learner,
@@ -24,12 +25,17 @@ from purity.oracle.readers.claims import Claims
 from purity.oracle.readers.outline import outline_of
 from purity.recipes import RECIPES
 from purity.show.methods import history_words
+from purity.show.working.growth import node_working
+from purity.show.working.opening import table_section
 from purity.spec.data import Dataset
 from purity.spec.errors import PurityError
+from purity.spec.grow import step_at
 from purity.spec.history import Sampled
 from purity.spec.learner import Learner
 from purity.spec.prune.validation import occasions
 from purity.spec.recipe import CART
+
+_WORKED = 10  # faults whose right working a report holds
 
 
 @frozen
@@ -166,7 +172,7 @@ def report_on(
     return Report(
         learner.base,
         len(judged),
-        tuple(findings),
+        tuple(map(plain_finding, findings)),
         tuple(found),
         conforms_to,
         outline,
@@ -175,6 +181,12 @@ def report_on(
         unchecked,
         tuple(name for name in WAIVERS if name in waived),
         tuple(extent(claims, waived, passed).items()) if len(judged) == len(claims.nodes) else (),
+        table=(table_section(claims.data),) if suggest else (),
+        workings=tuple(
+            tuple(node_working(step_at(f.site)[0]))
+            for f in findings[: _WORKED * suggest]
+            if isinstance(f, Sited) and f.site
+        ),
     )
 
 

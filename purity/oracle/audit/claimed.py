@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from attrs import frozen
+from attrs import fields, frozen
 
 from purity.oracle.audit.matching import Reading
 from purity.oracle.audit.report import SEVERITY, Aspect, Finding, Verdict
@@ -13,6 +13,18 @@ from purity.spec.plain import PlainRows
 from purity.spec.rows import Rows, Site
 from purity.spec.tally import weight_of
 from purity.spec.tree import Fork
+
+
+@frozen
+class Sited(Finding):
+    """A finding that, if it is a fault, still holds its rows, from which the right working can be shown."""
+
+    site: Site | None = None
+
+
+def plain_finding(found: Finding) -> Finding:
+    """The finding as a report keeps it."""
+    return Finding(*(getattr(found, field.name) for field in fields(Finding)))
 
 
 @frozen(eq=False)
@@ -41,7 +53,10 @@ class ClaimedNode:
         """A finding about this node."""
         chosen, best = (None if score is None else exactly(score) for score in scores[1:])
         here = (self.position, self.path, tuple(self.rows.positions()), weight_of(self.rows.tally))
-        return Finding(verdict, aspect, *here, chose, expected, scores[0], chosen, best, reason)
+        site = self.site if SEVERITY[verdict] >= SEVERITY["undecided"] else None
+        return Sited(
+            verdict, aspect, *here, chose, expected, scores[0], chosen, best, reason, None, site
+        )
 
 
 def worst(*findings: Finding | None) -> Finding | None:

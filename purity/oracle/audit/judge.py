@@ -209,7 +209,9 @@ class Judge:
     ) -> Finding:
         claim = self.claims.nodes[claimed.position]
         chose = self.test_words(claim) if claim.tests else self.leaf_words(claim)
-        expected = split_words(rival.candidate.split, self.schema) if rival else "a leaf"
+        expected = (
+            split_words(rival.candidate.split, self.schema, self.learner) if rival else "a leaf"
+        )
         measure = score_words(self.learner, self.learner.choice.score)
         scores = measure, own.score if own else None, rival.score if rival else None
         return claimed.finding(
@@ -229,7 +231,7 @@ class Judge:
             if best and best.attribute == own.attribute and choice.rank is not choice.score:
                 words = (
                     self.test_words(self.claims.nodes[claimed.position]),
-                    split_words(best.candidate.split, self.schema),
+                    split_words(best.candidate.split, self.schema, self.learner),
                 )
                 scores = gain_words(self.learner), contest.rank(own.candidate), contest.rank(better)
                 return claimed.finding("wrong", "split", *words, reason, scores)

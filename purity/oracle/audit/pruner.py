@@ -9,14 +9,16 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice
 from operator import add
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from purity.oracle.audit.budget import Budget, Untried
 from purity.oracle.audit.judge import Judge
 from purity.oracle.audit.results import Accounts
 from purity.oracle.audit.routings import forks_for
 from purity.oracle.audit.rows import fingerprint
-from purity.spec.grow import branch_out, decide, label_at
+from purity.peers.spark import MergeLeaves
+from purity.spec.grow import branch_out, decide, label_at, tied_labels
+from purity.spec.numbers import Rational
 from purity.spec.parts.choosing import Competitor
 from purity.spec.parts.custom import CustomStop
 from purity.spec.parts.stops import MaxDepth, stop_at
@@ -57,11 +59,20 @@ class Prunings:
         self._sees_depth = any(
             isinstance(stop, MaxDepth | CustomStop) for stop in judge.learner.stops
         )
+        self._sees_labels = any(isinstance(method, MergeLeaves) for method in self._methods)
         self._searched: dict[Hashable, set[Settled | Untried]] = {}
 
-    def as_leaf(self, site: Site) -> Accounts:
+    def as_leaf(self, site: Site, label: Rational | None = None) -> Accounts:
         """The accounts of some rows as one leaf."""
-        return tuple(rule.as_leaf(Leaf(site.rows.tally, label_at(site))) for rule in self.rules)
+        leaf = Leaf(
+            site.rows.tally,
+            label if label in self.labels(site) and label is not None else label_at(site),
+        )
+        return tuple(rule.as_leaf(leaf) for rule in self.rules)
+
+    def labels(self, site: Site) -> Sequence[Rational]:
+        """The labels that a tie allows, if a rule can tell them apart."""
+        return tied_labels(site.rows) if self._sees_labels and site.rows.count else ()
 
     def start(self, fork: Fork, sites: Sequence[Site], unclaimed: Sequence[Site] = ()) -> Accounts:
         """The accounts of the rows that stay at a fork, and of empty branches that were left out."""
@@ -111,17 +122,24 @@ class Prunings:
             )
         for split in splits:
             if isinstance(split, Split):
-                yield from (
-                    f for f, _ in forks_for(split, site, self.budget, self.latitude.tolerance)
-                )
+                for fork, _ in forks_for(split, site, self.budget, self.latitude.tolerance):
+                    yield fork
+                    yield from (
+                        evolve(fork, label=k)
+                        for k in self.labels(site)[1:]
+                        if isinstance(fork, Fork)
+                    )
             else:
                 yield split
 
     def grown(self, site: Site, thorough: bool) -> Recursion[set[Settled | Untried]]:
         """What pruning makes of the subtree that grows here: by default, or under every tie."""
-        rows, stopped = site.rows, Settled(True, self.as_leaf(site))
+        rows, labels = site.rows, self.labels(site) if thorough else ()
+        stopped: set[Settled | Untried] = {
+            Settled(True, self.as_leaf(site, k)) for k in (None, *labels)
+        }
         if self.latitude.surely_stops(site) if thorough else stop_at(site):
-            return {stopped}
+            return stopped
         key = (fingerprint(rows), self._sees_depth and site.depth) if thorough else None
         if key in self._searched:
             return self._searched[key]
@@ -130,7 +148,7 @@ class Prunings:
         found, seen = set[Settled | Untried](), set[Hashable]()
         for node in islice(self.nodes(site, thorough), None if thorough else 1):
             if not isinstance(node, Fork):
-                found.add(node or stopped)
+                found |= {node} if node else stopped
                 continue
             sites = branch_out(node, site)[1]
             if thorough:

@@ -96,7 +96,11 @@ class Raisings:
                 ways = yield self._of_option(
                     node, site, sites, {v: child for child, v in below if v is not None}
                 )
-                found += [w for w in ways if isinstance(w, Untried) or w.subtree.origin == _KEPT]
+                found += [
+                    w
+                    for w in ways
+                    if isinstance(w, Untried) or (w.subtree.children and w.subtree.origin == _KEPT)
+                ]
         return list(unique(found))
 
     def every(self, site: Site) -> Recursion[Found]:

@@ -18,6 +18,7 @@ from purity.oracle.audit.results import Result
 from purity.oracle.audit.slips import Edit
 from purity.oracle.readers.claims import Comparison
 from purity.oracle.readers.printed import places_needed
+from purity.peers.sorted_levels import SortedLevels
 from purity.recipes import RECIPES
 from purity.show.words import counted
 from purity.spec.errors import PurityError
@@ -84,7 +85,9 @@ NEIGHBOURS: tuple[tuple[str, object, str], ...] = (
 
 def is_neighbour(recipe: Recipe, name: str, value: object) -> bool:
     """Whether the change would do something, and is worth a try."""
-    return has_effect(recipe, name, value) and (name != "sort_levels" or recipe.sort_levels != "no")
+    return has_effect(recipe, name, value) and (
+        name != "sort_levels" or isinstance(learner_of(recipe).search.categorical, SortedLevels)
+    )
 
 
 def changed(learner: Learner, **changes: Any) -> Learner | None:

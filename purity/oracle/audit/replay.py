@@ -26,6 +26,7 @@ from purity.oracle.audit.raisings import Found, Raisings, picking
 from purity.oracle.audit.results import Result, Trail, unless_untried
 from purity.oracle.audit.rows import count_up_to, unplaced
 from purity.oracle.readers.claims import Claim
+from purity.peers.spark import MergeLeaves
 from purity.spec.grow import branch_out, steps
 from purity.spec.numbers import Rational
 from purity.spec.parts.custom import CustomPruner
@@ -123,7 +124,7 @@ class Replay:
             ]
             for order in (orders if validates else [()])
         ]
-        reads_labels = any(isinstance(pruner, CustomPruner) for pruner in pruners)
+        reads_labels = any(isinstance(pruner, CustomPruner | MergeLeaves) for pruner in pruners)
         for tree in self.growths.trees(self.guide, 0):
             if isinstance(tree, Untried):
                 yield tree

@@ -1,16 +1,19 @@
 """What an audit finds."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
 from attrs import asdict, evolve, field, frozen
+from toolz import concat
 
 from purity.io.numbers import rounded
 from purity.oracle.audit.waivers import WAIVERS
 from purity.oracle.defaults import Waiver
+from purity.show.document import Block, Drawing, Heading, Listing, Section
 from purity.show.methods import history_words, recipe_words
+from purity.show.page import as_fragment, as_page
 from purity.show.pictures import Box, dot_of, svg_of
 from purity.show.words import counted, visible
 from purity.spec.history import History
@@ -24,6 +27,7 @@ SEVERITY: dict[Verdict, int] = {"right": 0, "tie": 1, "rounding": 2, "undecided"
 _FILLS = {"tie": "#fff1b8", "rounding": "#d6e8ff", "undecided": "#dddddd", "wrong": "#ffc2bd"}
 _SHOWN = 5  # findings in the text report
 _SHOWN_ROWS = 12
+_IN_A_PAGE = 100  # findings
 
 
 @frozen
@@ -103,6 +107,10 @@ class Report:
     waived: tuple[Waiver, ...] = field(default=(), repr=False)
     _judged: tuple[tuple[str, int], ...] = field(default=(), repr=False)
     members: tuple["Report", ...] = field(default=(), repr=False)  # of a forest
+    _table: tuple[Section, ...] = field(default=(), repr=False, eq=False)
+    _workings: tuple[tuple[Block, ...], ...] = field(
+        default=(), repr=False, eq=False
+    )  # of the first findings
 
     @property
     def judged(self) -> dict[str, int]:
@@ -128,7 +136,8 @@ class Report:
         found = {verdict: sum(f.verdict == verdict for f in self.findings) for verdict in SEVERITY}
         return found | {"right": self.nodes - len(self.findings)}
 
-    def __str__(self) -> str:
+    def _paragraphs(self) -> tuple[str, list[str]]:
+        """The verdict, and all that follows the findings."""
         opening = (
             self.verdict.upper()
             if not self.conforms
@@ -146,19 +155,10 @@ class Report:
             for verdict, count in self.counts.items()
             if count
         )
-        faults = [
-            finding
-            for finding in self.findings
-            if SEVERITY[finding.verdict] >= SEVERITY["undecided"]
-        ]
-        blocks = [
-            visible(
-                f"{opening} under {history_words(self.recipe, self.history)}.{trees} Nodes: {tally}."
-            ),
-            *map(str, faults[:_SHOWN]),
-        ]
-        if len(faults) > _SHOWN:
-            blocks.append(f"... and {len(faults) - _SHOWN:,} more; --json lists them all.")
+        verdict = visible(
+            f"{opening} under {history_words(self.recipe, self.history)}.{trees} Nodes: {tally}."
+        )
+        blocks = []
         if self.remedies:
             blocks.append(
                 "\n".join(visible(f"The tree is right if {remedy}.") for remedy in self.remedies)
@@ -178,21 +178,62 @@ class Report:
             *self.notes,
             *[f"Not checked: {'; '.join(self.unchecked)}."] * bool(self.unchecked),
         ]
-        return "\n\n".join([*blocks, *["\n".join(map(visible, remarks))] * bool(remarks)])
+        return verdict, [*blocks, *["\n".join(map(visible, remarks))] * bool(remarks)]
+
+    def _faults(self) -> list[Finding]:
+        return [
+            finding
+            for finding in self.findings
+            if SEVERITY[finding.verdict] >= SEVERITY["undecided"]
+        ]
+
+    def __str__(self) -> str:
+        (verdict, rest), faults = self._paragraphs(), self._faults()
+        more = [f"... and {len(faults) - _SHOWN:,} more; --json lists them all."] * (
+            len(faults) > _SHOWN
+        )
+        return "\n\n".join([verdict, *map(str, faults[:_SHOWN]), *more, *rest])
+
+    def _worst(self) -> "Report":
+        """Of a forest, the first tree with the worst verdict."""
+        return max(self.members, key=lambda member: SEVERITY[member.verdict], default=self)
+
+    def _boxes(self) -> tuple[Box, ...]:
+        boxes = list(self._outline)
+        for at, found in enumerate(self.findings):
+            note = f"{found.verdict.upper()} ({found.aspect})", f"{found.relation} {found.expected}"
+            box, link = boxes[found.node], f"node-{found.node}" * (at < _IN_A_PAGE)
+            boxes[found.node] = evolve(
+                box, lines=(*box.lines, *note), fill=_FILLS[found.verdict], link=link
+            )
+        return tuple(boxes)
+
+    def _sections(self) -> Iterator[Section]:
+        (verdict, rest), shown = self._paragraphs(), self._worst()
+        yield Section("", (verdict, *concat(map(str.splitlines, rest))))
+        which = f"Tree {self.members.index(shown)}" if self.members else "The tree"
+        yield Section(which, (Drawing(shown._boxes(), ()),))
+        yield from shown._table
+        for at, found in enumerate(shown.findings[:_IN_A_PAGE]):
+            title, *lines = str(found).splitlines()
+            working = shown._workings[at] if at < len(shown._workings) else ()
+            blocks = (
+                Listing(tuple(map(str.strip, lines))),
+                *[Heading("The right working")] * bool(working),
+                *working,
+            )
+            yield Section(title, blocks, f"node-{found.node}")
+
+    def to_html(self) -> str:
+        """One page: the tree with each node that is not plainly right marked, and the working of the wrong ones."""
+        return as_page("An audit", [*self._sections()])
+
+    def _repr_html_(self) -> str:
+        return as_fragment("An audit", [*self._sections()])
 
     def to_dot(self) -> str:
-        """The audited tree in Graphviz's language, with each node that is not plainly right marked.
-
-        Of a forest, it is the first tree with the worst verdict.
-        """
-        if self.members:
-            return max(self.members, key=lambda member: SEVERITY[member.verdict]).to_dot()
-        boxes = list(self._outline)
-        for found in self.findings:
-            note = f"{found.verdict.upper()} ({found.aspect})", f"{found.relation} {found.expected}"
-            box = boxes[found.node]
-            boxes[found.node] = evolve(box, lines=(*box.lines, *note), fill=_FILLS[found.verdict])
-        return dot_of(boxes)
+        """The marked tree in Graphviz's language. Of a forest, it is the first tree with the worst verdict."""
+        return dot_of(self._worst()._boxes())
 
     def to_svg(self) -> str:
         """`to_dot`, drawn by Graphviz."""

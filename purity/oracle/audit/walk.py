@@ -93,7 +93,11 @@ class Walk:
                 )
         if finding and is_fault(finding):
             return failure(finding)
-        return Result({pruner.as_leaf(claimed.site): Trail(finding)}, untried=untried)
+        label = self.claims.nodes[claimed.position].label
+        return Result(
+            {pruner.as_leaf(claimed.site, label.value if label else None): Trail(finding)},
+            untried=untried,
+        )
 
     def _conforming(
         self,

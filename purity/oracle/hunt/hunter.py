@@ -21,7 +21,7 @@ from purity.oracle.hunt.nearest import Guess, nearest
 from purity.oracle.hunt.programs import Columns, Program, running
 from purity.oracle.hunt.results import Counterexample, Hunt
 from purity.oracle.hunt.shrink import shrink, size
-from purity.oracle.hunt.tables import MAX_ROWS, Drawing, suits, tables_for
+from purity.oracle.hunt.tables import MAX_ROWS, Bounds, suits, tables_for
 from purity.oracle.hunt.trials import Answers, Signature, Trials
 from purity.oracle.readers.trees import HowToRead
 from purity.spec.errors import Notice, PurityError, expect
@@ -41,7 +41,7 @@ _SAMPLE = 50  # trees from which a recipe is worked out
 class _Search:
     """The tables tried so far, and what they showed."""
 
-    def __init__(self, trials: Trials, how: Drawing, spent: Callable[[], float]) -> None:
+    def __init__(self, trials: Trials, how: Bounds, spent: Callable[[], float]) -> None:
         self.trials, self.how, self.spent = trials, how, spent
         self.counts: Counter[str] = Counter()
         self.drawn: list[Columns] = []
@@ -124,7 +124,7 @@ def _row_bounds(rows: int | tuple[int, int] | None) -> tuple[int, int]:
 
 
 def _guessed(
-    answers: Answers, how: Drawing, waive: frozenset[Waiver], spent: Callable[[], float]
+    answers: Answers, how: Bounds, waive: frozenset[Waiver], spent: Callable[[], float]
 ) -> Guess:
     """The recipe nearest to the program's trees, for tables from every shape."""
     regression = how.kinds["regression"]
@@ -191,7 +191,7 @@ def hunt(
         "regression": regression,
     }
     how, waived, flags = (
-        Drawing(kinds, _row_bounds(rows), whole(seed, "seed")),
+        Bounds(kinds, _row_bounds(rows), whole(seed, "seed")),
         waivers_in(waive),
         "",
     )

@@ -7,17 +7,16 @@ from itertools import count
 from typing import cast
 
 from attrs import frozen
-from toolz import concat, unique
+from toolz import unique
 
 from purity.api.engine import problem_of, root_rows
 from purity.api.fitting import fit
+from purity.compiler import classes_named
 from purity.io.datasets import dataset
 from purity.oracle.hunt.programs import Columns, Value, as_csv
-from purity.spec.data import Label
 from purity.spec.errors import PurityError
 from purity.spec.learner import Learner
 from purity.spec.parts.stops import MinSize
-from purity.spec.recipe import Recipe
 from purity.spec.tree import Tree
 
 _BATCH = 25
@@ -29,7 +28,7 @@ MAX_ROWS = 500
 
 
 @frozen
-class Drawing:
+class Bounds:
     """What the tables may hold."""
 
     kinds: Mapping[str, bool]
@@ -46,18 +45,7 @@ def suits(table: Columns, learner: Learner) -> bool:
     return False
 
 
-def _classes(recipe: Recipe) -> list[Label]:
-    """Those that the recipe names."""
-    keys = [
-        key
-        for choice in (recipe.priors, recipe.class_weight)
-        if not isinstance(choice, str)
-        for key, _ in choice
-    ]
-    return list(unique([*keys, *concat(key for key, _ in recipe.loss), *recipe.class_order]))
-
-
-def _drawn(how: Drawing, spare: int) -> Iterator[Columns]:
+def _drawn(how: Bounds, spare: int) -> Iterator[Columns]:
     import hypothesis as h  # noqa: PLC0415 - slow to import
 
     from purity.strategies import tables  # noqa: PLC0415 - loads Hypothesis
@@ -85,9 +73,9 @@ def _drawn(how: Drawing, spare: int) -> Iterator[Columns]:
         batch.clear()
 
 
-def tables_for(learner: Learner, how: Drawing) -> Iterator[tuple[Columns, Tree]]:
+def tables_for(learner: Learner, how: Bounds) -> Iterator[tuple[Columns, Tree]]:
     """Distinct tables, each with the reference's tree. At most one in four of those is a lone leaf, if that can be."""
-    named, seen, splitting, lone, passed = _classes(learner.base), set[str](), 0, 0, 0
+    named, seen, splitting, lone, passed = classes_named(learner.base), set[str](), 0, 0, 0
     sizes = [stop.minimum for stop in learner.stops if isinstance(stop, MinSize)]
     for drawn in _drawn(how, spare=max(0, math.ceil(max(sizes, default=0)) - 2)):
         names = dict(zip(unique(drawn["y"]), cast("list[Value]", named), strict=False))

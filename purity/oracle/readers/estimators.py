@@ -266,7 +266,7 @@ def from_sklearn(
     data = _columns_seen(estimator, with_every_level(data), origin)
     recipe = None if missing else _recipe(estimator, data, origin)
     factors = origin.factors
-    if recipe and recipe.class_weight and data.weights is not None:
+    if recipe and given.get("class_weight") and data.weights is not None:
         factors = [
             w or 0
             for w in cast(
@@ -285,7 +285,9 @@ def from_sklearn(
         recipe,
         only_its_own=True,
         refusal="".join(f"{words}; it cannot be audited" for words in [*missing.values()][:1]),
-        drawn=Drawn(size) if (size := estimator.max_features_) < len(data.columns) else None,
+        drawn=Drawn(estimator.max_features_)
+        if given["max_features"] and estimator.max_features_ < len(data.columns)
+        else None,
         max_leaves=given["max_leaf_nodes"],
         notes=tuple(f"The audit passes over a parameter: {words}." for words in missing.values()),
         unchecked=("each node's impurity",) * ("criterion" in missing),

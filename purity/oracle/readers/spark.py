@@ -70,6 +70,10 @@ def from_spark(text: str, data: Dataset) -> Claims | None:
     lines = [match.groups() for match in found if match]
     if not lines or any(at and int(at) >= width for _, _, at, _, _ in lines):
         raise PurityError("the tree is cut short, or tests a feature that the data lacks")
+    if data.weights is not None and not all(data.weights.cells()):
+        raise PurityError(
+            "Spark counts rows of weight 0, and no recipe does; leave them out of its training"
+        )
     regression, data = heading[2] == "Regression", with_every_level(data)
     data = as_numbers(
         data,

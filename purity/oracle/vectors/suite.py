@@ -25,7 +25,7 @@ from purity.oracle.defaults import SEARCH
 from purity.oracle.vectors.cases import CASES, MEASURES, PESSIMISTIC, Case, Measure, PessimisticCase
 from purity.show.methods import nearest_recipe
 from purity.show.nested import Nested, nested_json, to_nested
-from purity.show.words import places, split_words
+from purity.show.words import places, test_words
 from purity.spec.bits import Bits, Ratio
 from purity.spec.choose import contest_at
 from purity.spec.data import Attribute, Cell, Dataset
@@ -127,7 +127,7 @@ def _tree(case: Case) -> dict[str, object]:
         "weights": [str(w) for w in data.weights.cells()] if data.weights else ["1"] * len(data),
         "root_scores": [
             {
-                "test": split_words(competitor.candidate.split, schema),
+                "test": test_words(competitor.candidate.split.test, schema),
                 "gain": _number(competitor.gain),
                 "score": _number(competitor.score),
             }

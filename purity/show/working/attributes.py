@@ -1,32 +1,48 @@
 """The working for one attribute at one node: the tests tried, and the best one's scores."""
 
-from collections.abc import Iterator
+import heapq
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import reduce
 
-from purity.io.numbers import text_of, written
+from toolz import concat, unique
+
 from purity.peers.j48 import CutPenalty, split_information_with_missing
-from purity.show.document import Block, Plot, Working
-from purity.show.words import branch_words, counted, gain_words, score_words, split_words
+from purity.show.document import Block, Grid, Heading, Line, Plot
+from purity.show.formulas import Math
+from purity.show.words import (
+    as_printed,
+    branch_words,
+    counted,
+    gain_words,
+    score_words,
+    split_words,
+)
 from purity.show.working.figures import (
+    as_searched,
     contents,
     decimal,
     entropy_terms,
     figure,
-    impurity_terms,
+    impurity_formula,
+    plain_impurity,
     result,
     share,
     symbol,
 )
 from purity.spec.choose import Contest
-from purity.spec.impurity import branch_weights, gini_index, known_fraction
-from purity.spec.parts.choosing import Competitor, by_gain_ratio
+from purity.spec.impurity import branch_weights, gini_decrease, gini_index, known_fraction
+from purity.spec.learner import Learner, plain_gain
+from purity.spec.numbers import Real
+from purity.spec.parts.choosing import Competitor, by_gain, by_gain_ratio
 from purity.spec.parts.custom import CustomGain
-from purity.spec.rows import Candidate, PlainCandidate, Rows
-from purity.spec.splits import Split, together
-from purity.spec.tally import weight_of
-from purity.spec.tree import OneLevel, Test, Threshold
+from purity.spec.rows import Candidate, Rows
+from purity.spec.splits import Split
+from purity.spec.tally import plus, weight_of
+from purity.spec.tree import Threshold
 
-_LISTED = 20  # tests whose scores are written out
+LISTED = 20  # tests in a table; of more, the best are listed
 _PLOTTED = 120  # cuts in a plot; of more, an even sample is drawn
 
 
@@ -35,46 +51,62 @@ def rho(split: Split) -> Fraction:
     return known_fraction(sum(map(weight_of, split.table)), split.missing)
 
 
-def _rivals(best: Split, rows: Rows) -> tuple[list[Candidate], int]:
-    """The attribute's admissible cuts or levels, or a sample of them, and how many were made."""
-    problem, attribute = rows.problem, best.test.attribute
-    values, search = rows.values(attribute), problem.learner.search
-    tests: list[Test] = []
-    if isinstance(best.test, Threshold) and best.missing_side is None:
-        gaps = (values[i - 1 : i + 1] for i in range(1, len(values), len(values) // _PLOTTED + 1))
-        tests = [*filter(None, (search.numeric.between(problem, attribute, a, b) for a, b in gaps))]
-    elif isinstance(best.test, OneLevel) and best.missing_side is None and len(values) <= _LISTED:
-        tests = [OneLevel(attribute, int(level)) for level in values]
-    splits = (rows.measure(test) for test in tests)
-    allowed = (split for split in splits if search.admissible(split, rows.margins.weight))
-    return [PlainCandidate(split, problem) for split in allowed], len(values) - 1
+def scores_of(candidate: Candidate, gain: Real, learner: Learner, by_ratio: bool) -> dict[str, str]:
+    """A test's row in a table of scores."""
+    table = [as_searched(tally, learner) for tally in candidate.split.table]
+    has_index = plain_gain(learner) is gini_decrease and any(map(any, table))
+    cells = {"Gini index": decimal(gini_index(table))} if has_index else {}
+    cells[gain_words(learner)] = decimal(gain)
+    if by_ratio:
+        cells["split information"] = decimal(candidate.split_information)
+        cells[score_words(learner, by_gain_ratio)] = decimal(by_gain_ratio(gain, candidate))
+    return cells
 
 
-def _gain_lines(candidate: Candidate, rows: Rows) -> Iterator[str]:
+def grid_of(rows: Sequence[Mapping[str, str]], best: int | None = None) -> Grid:
+    """A table of rows that name their cells."""
+    header = tuple(unique(concat(rows)))
+    return Grid((header, *(tuple(row.get(name, "") for name in header) for row in rows)), best)
+
+
+def _gain_lines(candidate: Candidate, rows: Rows) -> Iterator[Line]:
     learner, schema, split = rows.problem.learner, rows.problem.schema, candidate.split
-    name, known = symbol(learner), together(split.branches).tally
-    before, terms = learner.impurity(known), []
+    table, weight = [as_searched(tally, learner) for tally in split.table], weight_of(rows.tally)
+    known, impurity, terms = reduce(plus, table), plain_impurity(learner), []
+    factor = Fraction(weight_of(known), weight)
+    if learner.costs:
+        yield (
+            "The known rows' altered weight, over the node's own: ",
+            Math(f"{decimal(weight_of(known))} / {decimal(weight)} = {decimal(factor)}"),
+        )
+    elif split.missing:
+        yield (
+            Math(f"ρ = {figure(weight_of(known))}"),
+            f" known of {figure(weight)} ",
+            Math(f"= {figure(factor)}"),
+        )
     if split.missing:
-        yield f"ρ = {figure(weight_of(known))} known of {figure(weight_of(rows.tally))} = {figure(rho(split))}"
-        yield f"{name}(D') = {impurity_terms(known, learner)} = {result(before)}"
-    for words, tally in zip(branch_words(split.test, schema), split.table, strict=True):
+        yield (impurity_formula(known, learner, "(D')"),)
+    for words, tally in zip(
+        branch_words(as_printed(split.test, learner), schema), table, strict=True
+    ):
         if not weight_of(tally):
-            yield f"{words}: no rows"
+            yield f"{words}: no {'altered weight' if learner.costs else 'rows'}"
             continue
-        impurity = learner.impurity(tally)
-        formula = f"{impurity_terms(tally, learner)} = " if impurity else ""
-        yield f"{words}: {contents(tally, schema)}; {name} = {formula}{result(impurity)}"
-        terms.append(f"{share(weight_of(tally), weight_of(known))}·{figure(impurity)}")
+        yield f"{words}: {contents(tally, schema)}; ", impurity_formula(tally, learner)
+        terms.append(f"{share(weight_of(tally), weight_of(known))}·{figure(impurity(tally))}")
+    if not terms:
+        return
     after = f"({' + '.join(terms)})"
-    if name == "Gini":
-        yield f"Gini index = {' + '.join(terms)} = {result(gini_index(split.table))}"
-        after = figure(gini_index(split.table))
-    difference = f"{figure(before)} − {after}"
-    scaled = f"{figure(rho(split))}·({difference})" if split.missing else difference
-    yield f"{gain_words(learner)} = {scaled} = {result(candidate.gain)}"
+    if symbol(learner) == "Gini":
+        yield "Gini index ", Math(f"= {' + '.join(terms)} = {result(gini_index(table))}")
+        after = figure(gini_index(table))
+    difference = f"{figure(impurity(known))} − {after}"
+    scaled = f"{figure(factor)}·({difference})" if factor != 1 else difference
+    yield f"{gain_words(learner)} ", Math(f"= {scaled} = {result(candidate.gain)}")
 
 
-def _custom_lines(candidate: Candidate, rows: Rows) -> Iterator[str]:
+def _custom_lines(candidate: Candidate, rows: Rows) -> Iterator[Line]:
     """A user's formula is out of sight, so these give only what goes in and what comes out."""
     schema, split = rows.problem.schema, candidate.split
     for words, tally in zip(branch_words(split.test, schema), split.table, strict=True):
@@ -84,53 +116,82 @@ def _custom_lines(candidate: Candidate, rows: Rows) -> Iterator[str]:
     yield f"{gain_words(rows.problem.learner)} = {result(candidate.gain)}"
 
 
-def _score_lines(competitor: Competitor, contest: Contest) -> Iterator[str]:
+def _score_lines(competitor: Competitor, contest: Contest) -> Iterator[Line]:
     rows, split, learner = contest.rows, competitor.candidate.split, contest.rows.problem.learner
-    charge = learner.choice.charge
-    if isinstance(charge, CutPenalty) and charge.applies(competitor.attribute, rows):
+    if isinstance(charge := learner.choice.charge, CutPenalty) and charge.applies(
+        competitor.attribute, rows
+    ):
         cuts = charge.cuts(contest.candidates[competitor.attribute], rows)
-        penalty = f"log2({cuts})/{decimal(weight_of(rows.tally))}"
-        yield f"less the price of {counted(cuts, 'cut')}, {penalty}, it is {decimal(competitor.gain)}"
+        left = (
+            f"{decimal(competitor.candidate.gain)} − log2({cuts})/{decimal(weight_of(rows.tally))}"
+        )
+        yield (
+            f"less the price of trying {counted(cuts, 'cut')}: ",
+            Math(f"{left} = {decimal(competitor.gain)}"),
+        )
     if learner.choice.score is by_gain_ratio:
         counts_missing = learner.search.split_information is split_information_with_missing
         weights = [*branch_weights(split.table), split.missing if counts_missing else 0]
         information = decimal(competitor.candidate.split_information)
-        yield f"split information = {entropy_terms(weights)} = {information}"
-        ratio = f"{decimal(competitor.gain)} / {information} = {decimal(competitor.score)}"
-        yield f"{score_words(learner, by_gain_ratio)} = {ratio}"
+        yield "split information ", Math(f"= {entropy_terms(weights)} = {information}")
+        ratio = f"= {decimal(competitor.gain)} / {information} = {decimal(competitor.score)}"
+        yield f"{score_words(learner, by_gain_ratio)} ", Math(ratio)
 
 
-def working(competitor: Competitor, contest: Contest) -> Iterator[Block]:
-    """The calculation behind an attribute's best test."""
-    rows, score = contest.rows, contest.rank
-    learner, schema, best = rows.problem.learner, rows.problem.schema, competitor.candidate.split
-    attribute = schema.attributes[competitor.attribute]
-    measure = score_words(learner, learner.choice.rank)
-    rivals, gaps = _rivals(best, rows)
-
-    def short(test: Test) -> str:
-        if isinstance(test, OneLevel):
-            return text_of(attribute.levels[test.level])
-        numeric = isinstance(test, Threshold) and attribute.kind == "numeric"
-        return (
-            written(test.cut)
-            if isinstance(test, Threshold) and numeric
-            else branch_words(test, schema)[0]
-        )
-
-    tried = "; ".join(f"{short(r.split.test)} → {decimal(score(r))}" for r in rivals[:_LISTED])
-    listed = [f"{measure} of each test: {tried}"] if gaps > 1 and 1 < len(rivals) <= _LISTED else []
-    lines = _custom_lines if isinstance(learner.search.gain, CustomGain) else _gain_lines
-    yield Working(
-        split_words(best, schema),
-        (*listed, *lines(competitor.candidate, rows), *_score_lines(competitor, contest)),
+def _tests_tried(
+    competitor: Competitor, contest: Contest, every: Sequence[Candidate]
+) -> Iterator[Block]:
+    """A table of the attribute's tests and, for a number, a plot of them."""
+    learner, schema, best = (
+        contest.rows.problem.learner,
+        contest.rows.problem.schema,
+        competitor.candidate,
     )
-    if isinstance(best.test, Threshold) and attribute.kind == "numeric" and len(rivals) > 1:
-        cuts = [(r.split.test.cut, score(r)) for r in rivals if isinstance(r.split.test, Threshold)]
-        if all(
-            -(10**300) < value < 10**300
-            for value in (score(competitor.candidate), *(v for _, v in cuts))
-        ):  # a greater score has no double
-            won = float(best.test.cut), float(score(competitor.candidate))
-            points = sorted({won, *((float(cut), float(value)) for cut, value in cuts)})
-            yield Plot(f"cut of {attribute.name}", measure, tuple(points), won)
+    is_cut = isinstance(best.split.test, Threshold)
+    by_ratio = contest.choice.rank is by_gain_ratio or (
+        contest.choice.rank is not by_gain and not is_cut
+    )
+    ranks = [contest.rank(candidate) for candidate in every]
+    # A stable sort keeps the first of those that tie, and so the winner.
+    places = sorted(heapq.nlargest(LISTED, range(len(every)), key=ranks.__getitem__))
+    if len(every) > LISTED:
+        yield f"The best {LISTED} of its {len(every):,} tests:"
+    lines = [
+        {"test": split_words(c.split, schema, learner), **scores_of(c, c.gain, learner, by_ratio)}
+        for c in map(every.__getitem__, places)
+    ]
+    yield grid_of(
+        lines, next((n for n, at in enumerate(places) if every[at].split == best.split), None)
+    )
+    sample = {at: every[at].split for at in range(0, len(every), len(every) // _PLOTTED + 1)}
+    cuts = [
+        (s.test.cut, ranks[at])
+        for at, s in sample.items()
+        if isinstance(s.test, Threshold) and s.missing_side == best.split.missing_side
+    ]
+    attribute = schema.attributes[competitor.attribute]
+    if (
+        isinstance(won := best.split.test, Threshold)
+        and attribute.kind == "numeric"
+        and len(cuts) > 4
+    ):
+        mark, *points = (
+            (float(cut), float(decimal(score)))
+            for cut, score in [(won.cut, contest.rank(best)), *cuts]
+        )
+        if all(math.isfinite(score) for _, score in [mark, *points]):
+            measure = score_words(learner, by_gain_ratio if by_ratio else by_gain)
+            yield Plot(f"cut of {attribute.name}", measure, tuple(sorted({mark, *points})), mark)
+
+
+def working(
+    competitor: Competitor, contest: Contest, every: Sequence[Candidate]
+) -> Iterator[Block]:
+    """The calculation behind an attribute's best test, after the scores of `every` one if there are several."""
+    rows, learner = contest.rows, contest.rows.problem.learner
+    yield Heading(split_words(competitor.candidate.split, rows.problem.schema, learner))
+    if len(every) > 1:
+        yield from _tests_tried(competitor, contest, every)
+    lines = _custom_lines if isinstance(learner.search.gain, CustomGain) else _gain_lines
+    yield from lines(competitor.candidate, rows)
+    yield from _score_lines(competitor, contest)

@@ -1,11 +1,13 @@
 """Numbers and formulas as a textbook writes them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
-from purity.fast.estimate import to_float
+from purity.fast.estimate import bounds_of, to_float
 from purity.io.numbers import rounded, text_of
 from purity.show.document import Bars, Block
+from purity.show.formulas import Math
+from purity.spec.costs import AlteredImpurity
 from purity.spec.data import Schema
 from purity.spec.impurity import gini
 from purity.spec.learner import Learner
@@ -16,7 +18,10 @@ _SHORT = 10_000  # a fraction with a greater denominator is easier to read as a 
 
 
 def decimal(number: Real) -> str:
-    """Six significant digits."""
+    """Six significant digits. They come from floats wherever both bounds on the number round alike."""
+    low, high = bounds_of(number)
+    if 1e-5 < high < 1e5 and (text := f"{low:.6g}") == f"{high:.6g}" and "e" not in text:
+        return text
     number = exactly(number)
     return rounded(number if isinstance(number, int | Fraction) else Fraction(float(number)))
 
@@ -42,7 +47,25 @@ def share(part: Rational, whole: Rational) -> str:
 
 def symbol(learner: Learner) -> str:
     """The name of the learner's impurity."""
-    return "Var" if learner.regression else "Gini" if learner.impurity is gini else "H"
+    return "Var" if learner.regression else "Gini" if plain_impurity(learner) is gini else "H"
+
+
+def plain_impurity(learner: Learner) -> Callable[[Tally], Real]:
+    """The impurity, without what priors and losses do to it."""
+    return impurity.plain if isinstance(impurity := learner.impurity, AlteredImpurity) else impurity
+
+
+def as_searched(tally: Tally, learner: Learner) -> Tally:
+    """The weights that the impurity is taken of."""
+    return learner.costs.altered(tally) if learner.costs else tally
+
+
+def impurity_formula(tally: Tally, learner: Learner, of: str = "") -> Math:
+    """The impurity of some such weights, worked out."""
+    value = plain_impurity(learner)(tally) if any(tally) else 0
+    return Math(
+        f"{symbol(learner)}{of} = {f'{impurity_terms(tally, learner)} = ' if value else ''}{result(value)}"
+    )
 
 
 def entropy_terms(weights: Sequence[Rational]) -> str:
@@ -57,7 +80,7 @@ def impurity_terms(tally: Tally, learner: Learner) -> str:
     if isinstance(tally, Moments):
         weight, total, squares = map(decimal, tally)
         return f"{squares}/{weight} − ({total}/{weight})²"
-    if learner.impurity is gini:
+    if plain_impurity(learner) is gini:
         return "1 − " + " − ".join(f"({share(w, sum(tally))})²" for w in tally if w)
     return entropy_terms(tally)
 

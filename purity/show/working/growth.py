@@ -1,69 +1,79 @@
 """The working at one node of a growing tree."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from toolz import concat
 
+from purity.io.numbers import text_of
 from purity.peers.j48 import LenientMeanGain
-from purity.show.document import Block, Grid
+from purity.show.document import Block
+from purity.show.formulas import Math
 from purity.show.words import (
     STOPS,
     branch_words,
     counted,
-    gain_words,
     label_words,
     score_words,
     split_words,
 )
-from purity.show.working.attributes import rho, working
-from purity.show.working.figures import bars, decimal, figure, impurity_terms, result, symbol
-from purity.spec.choose import Contest, TooManyTies
+from purity.show.working.attributes import LISTED, grid_of, rho, scores_of, working
+from purity.show.working.figures import (
+    as_searched,
+    bars,
+    contents,
+    decimal,
+    figure,
+    impurity_formula,
+)
+from purity.spec.choose import EVERY_TIE, Contest, TooManyTies
 from purity.spec.grow import Step, tied_labels
 from purity.spec.parts.choosing import Competitor, by_gain_ratio
-from purity.spec.rows import Rows
+from purity.spec.parts.tests import Subsets, multiway
+from purity.spec.rows import Candidate, Rows
 from purity.spec.splits import Split
 from purity.spec.tally import Moments, weight_of
 from purity.spec.ties import all_best
-from purity.spec.tree import Fork
+from purity.spec.tree import Fork, Leaf
 
 _TIES = 12  # that are named
+_ROWS = 60  # that are named
+_MOST_VALUES, _MOST_LEVELS = 5_000, 8  # of an attribute whose tests are all scored
 
 
-def _scoreboard(contest: Contest) -> Iterator[Block]:
+def _scoreboard(contest: Contest, chosen: Competitor | None) -> Iterator[Block]:
     rows, competitors, learner = contest.rows, contest.competitors, contest.rows.problem.learner
-    columns = {
-        "test": [split_words(c.candidate.split, rows.problem.schema) for c in competitors],
-        "ρ": [figure(rho(c.candidate.split)) for c in competitors],
-    }
-    scores = [(gain_words(learner), [decimal(c.gain) for c in competitors])]
-    if learner.choice.score is by_gain_ratio:
-        scores.append(
-            ("split information", [decimal(c.candidate.split_information) for c in competitors])
-        )
-        scores.append(
-            (score_words(learner, by_gain_ratio), [decimal(c.score) for c in competitors])
-        )
-    guard = learner.choice.guard
+    guard, has_gaps = learner.choice.guard, any(c.candidate.split.missing for c in competitors)
     bar = None if guard is None else guard.bar(competitors, rows)
-    if guard:
-        scores.append(
-            ("guard", ["passes" if guard.passes(c, bar, rows) else "fails" for c in competitors])
-        )
-    names, cells = zip(*columns.items(), *scores, strict=True)
-    yield Grid((names, *zip(*cells, strict=True)))
+
+    def line(c: Competitor) -> dict[str, str]:
+        return {
+            "test": split_words(c.candidate.split, rows.problem.schema, learner),
+            **({"ρ": figure(rho(c.candidate.split))} if has_gaps else {}),
+            **scores_of(c.candidate, c.gain, learner, learner.choice.score is by_gain_ratio),
+            **({"guard": "passes" if guard.passes(c, bar, rows) else "fails"} if guard else {}),
+        }
+
+    yield grid_of([*map(line, competitors)], competitors.index(chosen) if chosen else None)
+    if has_gaps:
+        yield "ρ is the share of the weight whose value is known, and D' is those rows."
     if guard and bar is None:
         yield "No attribute counts toward the mean gain, so none passes the guard."
-    elif bar is not None:
-        terms = f"the mean, ({' + '.join(decimal(c.gain) for c in competitors)})/{len(competitors)}"
-        lenient = "the mean over the attributes that are not many-valued, less 0.001"
-        mean = lenient if isinstance(guard, LenientMeanGain) else terms
+    elif isinstance(guard, LenientMeanGain) and bar is not None:
+        mean = "the mean over the attributes that are not many-valued, less 0.001"
         yield f"The guard asks for a gain of at least {mean} = {decimal(bar)}."
+    elif bar is not None:
+        terms = f"({' + '.join(decimal(c.gain) for c in competitors)})/{len(competitors)}"
+        yield (
+            "The guard asks for a gain of at least the mean, ",
+            Math(f"{terms} = {decimal(bar)}"),
+            ".",
+        )
 
 
 def _winner(best: Competitor, contest: Contest) -> Iterator[str]:
     learner, schema = contest.rows.problem.learner, contest.rows.problem.schema
-    chosen = split_words(best.candidate.split, schema)
+    chosen = split_words(best.candidate.split, schema, learner)
     yield f"The best test is {chosen}, with {score_words(learner, learner.choice.score)} {decimal(best.score)}."
     others: list[Competitor] = []
     try:
@@ -79,7 +89,7 @@ def _winner(best: Competitor, contest: Contest) -> Iterator[str]:
             "Under another way of breaking ties, {} could win.",
         ),
     ):
-        if names := [split_words(c.candidate.split, schema) for c in found]:
+        if names := [split_words(c.candidate.split, schema, learner) for c in found]:
             yield words.format(", ".join([*names[:_TIES], *["..."] * (len(others) > _TIES)]))
 
 
@@ -116,33 +126,63 @@ def _label(step: Step) -> str:
     if isinstance(rows.tally, Moments):
         return f"the mean, {label}"
     tied = tied_labels(rows)
+    if costs := rows.problem.learner.costs:
+        risks = (
+            f"{text_of(c)} {figure(costs.risk(Leaf(rows.tally, k)))}"
+            for k, c in enumerate(rows.problem.schema.classes)
+        )
+        label += f", whose risk is least ({', '.join(risks)})"
     return f"{label}, the first of {len(tied)} tied classes" if len(tied) > 1 else label
 
 
-def node_working(step: Step) -> Iterator[Block]:
-    """The node's weights and impurity, each attribute's best test, and what was decided."""
-    rows, outcome = step.site.rows, step.outcome
+def _rows(rows: Rows) -> Iterator[Block]:
     learner, schema = rows.problem.learner, rows.problem.schema
-    if rows.count:
-        yield f"{counted(rows.count, 'row')}, of weight {figure(weight_of(rows.tally))}"
-        yield bars(rows.tally, schema)
-        yield f"{symbol(learner)}(D) = {impurity_terms(rows.tally, learner)} = {result(learner.impurity(rows.tally))}"
-    if outcome in ("no split", "min_gain", "small branch") or isinstance(outcome, Competitor):
-        # One attribute at a time, or a shortlist would leave out those that cannot win.
-        each = (rows.candidates([a], ties=_TIES + 2) for a in rows.problem.attributes)
-        contest = Contest(step.site, concat(each))
-        for competitor in contest.competitors:
-            yield from working(competitor, contest)
-        competing = {competitor.attribute for competitor in contest.competitors}
-        if idle := [
-            a.name for position, a in enumerate(schema.attributes) if position not in competing
-        ]:
-            yield f"No split is offered by {', '.join(idle)}."
-        if competing:
-            yield from _scoreboard(contest)
-        if contest.preferred:
-            yield from _winner(contest.preferred, contest)
+    weights = sorted(rows.weights().items()) if rows.count <= _ROWS else []
+    named = ", ".join(str(row + 1) + f" (weight {figure(w)})" * (w != 1) for row, w in weights)
+    yield f"{counted(rows.count, 'row')}, of weight {figure(weight_of(rows.tally))}{': ' * bool(named)}{named}"
+    yield bars(rows.tally, schema)
+    if learner.costs:
+        yield f"Altered weights: {contents(as_searched(rows.tally, learner), schema)}"
+    yield (impurity_formula(as_searched(rows.tally, learner), learner, "(D)"),)
+
+
+def _every_test(rows: Rows, attribute: int, in_full: bool) -> Sequence[Candidate]:
+    """All of an attribute's tests, unless they are too many to score."""
+    values, grouping = len(rows.values(attribute)), rows.problem.learner.search.categorical
+    most = _MOST_VALUES if in_full else LISTED + 1
+    if rows.problem.schema.attributes[attribute].kind == "categorical":
+        most = (
+            0 if grouping is multiway else _MOST_LEVELS if isinstance(grouping, Subsets) else most
+        )
+    found = rows.candidates([attribute], EVERY_TIE, within=1e300) if 1 < values <= most else []
+    return found[0].kept if found else ()
+
+
+def node_working(step: Step, in_full: bool = False, forced: bool = False) -> Iterator[Block]:
+    """A node's rows, a table of each attribute's best test, what was decided, and then the arithmetic.
+
+    Only `in_full` are long lists of cuts scored. If `forced`, the test was given, and need not be the best.
+    """
+    rows, outcome = step.site.rows, step.outcome
+    schema, attributes = rows.problem.schema, rows.problem.attributes
+    yield from _rows(rows) if rows.count else ()
+    searched = outcome in ("no split", "min_gain", "small branch") or isinstance(
+        outcome, Competitor
+    )
+    # One attribute at a time, or a shortlist would leave out those that cannot win.
+    each = (rows.candidates([a], ties=_TIES + 2) for a in attributes if searched)
+    contest = Contest(step.site, concat(each))
+    competing = {competitor.attribute for competitor in contest.competitors}
+    yield from _scoreboard(contest, contest.preferred) if competing else ()
+    if searched and (idle := [schema.attributes[a].name for a in attributes if a not in competing]):
+        yield f"No split is offered by {', '.join(idle)}."
+    yield from _winner(contest.preferred, contest) if contest.preferred else ()
     if not isinstance(outcome, Competitor):
         yield f"A leaf, because {STOPS[outcome]}. It predicts {_label(step)}."
     elif isinstance(step.node, Fork):
+        if forced:
+            asked = split_words(outcome.candidate.split, schema, rows.problem.learner)
+            yield f"The test that was asked for is {asked}."
         yield from _missing_rows(step.node, outcome.candidate.split, rows)
+    for competitor in contest.competitors:
+        yield from working(competitor, contest, _every_test(rows, competitor.attribute, in_full))

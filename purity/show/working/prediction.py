@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from purity.compiler import predictor
 from purity.io.numbers import text_of, written
-from purity.show.document import Block, Working
+from purity.show.document import Block, Heading, Line
+from purity.show.formulas import Math
 from purity.show.words import branch_words, label_words
 from purity.show.working.figures import contents, decimal, figure, result
 from purity.spec.costs import LeastRisk
@@ -67,18 +68,22 @@ def prediction_working(tree: Tree, cells: Sequence[Cell]) -> Iterator[Block]:
             yield f"Node {visit.position}: {part} ends here, with {contents(node.tally, tree.schema)}."
     ends = [(visit.reach, model.answer(visit.position)) for visit in path if visit.ends]
     names = [f"P({text_of(label)})" for label in tree.schema.classes] or ["mean"]
-    lines = []
+    lines: list[Line] = []
     for k, name in enumerate(names):
         terms = " + ".join(f"{figure(reach)}·{figure(answers[k])}" for reach, answers in ends)
         value = result(mixed[k]) if tree.schema.classes else decimal(mixed[k])
-        lines.append(f"{name} = {terms} = {value}" if len(ends) > 1 else f"{name} = {value}")
+        lines.append((f"{name} ", Math(f"= {terms} = {value}" if len(ends) > 1 else f"= {value}")))
     if isinstance(label := model.label, LeastRisk):
         yield "A node's probabilities are its weights, each times its class's prior over its share of the table."
         for j, name in enumerate(map(text_of, tree.schema.classes if label.costs.losses else ())):
             parts = [(p, label.costs.loss(k, j)) for k, p in enumerate(mixed) if k != j]
             terms = " + ".join(f"{figure(p)}·{figure(loss)}" for p, loss in parts)
             lines.append(
-                f"expected loss of {name} = {terms} = {result(sum(p * loss for p, loss in parts))}"
+                (
+                    f"expected loss of {name} ",
+                    Math(f"= {terms} = {result(sum(p * loss for p, loss in parts))}"),
+                )
             )
-    yield Working("The answer", tuple(lines))
+    yield Heading("The answer")
+    yield from lines
     yield f"The tree predicts {label_words(model.verdict(mixed), tree.schema)}."

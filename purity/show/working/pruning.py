@@ -1,138 +1,260 @@
-"""Each decision of pruning, with its arithmetic."""
+"""The working of each pruning method."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import cast
 
+from attrs import evolve, frozen
+
+from purity.fast.links import complexities, merged_links
 from purity.peers.j48 import Collapse
+from purity.peers.rpart import ComplexityParameter
 from purity.peers.spark import MergeLeaves
-from purity.show.words import counted
+from purity.show.document import Block, Heading
+from purity.show.formulas import Math
+from purity.show.working.attributes import grid_of
 from purity.show.working.figures import decimal, figure
-from purity.spec.numbers import Rational, decimals, to_decimal
+from purity.spec.costs import LeastRisk
+from purity.spec.numbers import Rational, decimals, quotient, to_decimal
 from purity.spec.parts.custom import CustomPruner, CustomRule
-from purity.spec.prune.accounts import Account, ByRule, Decision, Rule, decisions, errors
-from purity.spec.prune.cost_complexity import CostComplexity
+from purity.spec.prune.accounts import ByRule, Decision, Rule, decisions, errors
+from purity.spec.prune.cost_complexity import CostComplexity, WeightedImpurity
 from purity.spec.prune.error_based import ErrorBased
 from purity.spec.prune.pessimistic import Pessimistic, corrected
 from purity.spec.prune.pruner import Evidence, Pruner
 from purity.spec.prune.raising import Raising
-from purity.spec.prune.validation import ByValidation, ReducedError, ValidationStop
-from purity.spec.rows import Example, Rows
-from purity.spec.tally import weight_of
+from purity.spec.prune.validation import ByValidation, ValidationStop
+from purity.spec.rows import Rows
 from purity.spec.tree import Node, Tree, origins
 from purity.spec.walks import unfold
 
 _OUTCOMES = {True: "replace", False: "keep"}
+_STEPS = 60  # of the weakest-link sequence that are listed
 
 
-def pruner_words(pruner: Pruner) -> tuple[str, str]:
-    """A method's title, and its rule."""
-    match pruner:
-        case ValidationStop(strict):
-            how = "worse" if strict else "no better"
-            return (
-                "Pre-pruning by validation",
-                f"Top-down, a split is refused if the whole tree does {how} with it.",
-            )
-        case ReducedError(strict):
-            how = "better" if strict else "no worse"
-            return (
-                "Reduced-error pruning",
-                f"Bottom-up, a subtree is replaced if the whole tree does {how} without it.",
-            )
-        case Pessimistic():
-            root = " + √(E(N − E)/N)" if pruner.standard_error else ""
-            return "Pessimistic pruning", (
-                "A subtree of weight N with L leaves is charged E = errors + L/2. "
-                f"A leaf with J errors replaces it when E{root} ≥ J + 1/2."
-            )
-        case Collapse():
-            return (
-                "Collapse",
-                "A subtree is undone unless it makes fewer training errors than one leaf.",
-            )
-        case MergeLeaves():
-            return "Merging", "Bottom-up, two leaves of one class become one."
-        case ErrorBased() | Raising():
-            return "Error-based pruning", (
-                "A leaf is charged the upper confidence limit of its errors. "
-                "The simpler tree wins unless worse by over 0.1."
-            )
-        case CostComplexity():
-            return "Cost-complexity pruning", (
-                "Bottom-up, a leaf replaces a subtree when its cost, with a price for each leaf, is no greater."
-            )
-    name = pruner.own.name if isinstance(pruner, CustomRule) else cast("CustomPruner", pruner).name
-    return f"Pruning by {name}", "This method is the learner's own."
+@frozen(eq=False)
+class Work:
+    """One method at work: the tree before it and after, and the number of each node that is to be shown."""
+
+    before: Tree
+    after: Tree
+    evidence: Evidence
+    numbers: Mapping[int, int]
+
+    def forks(self, rule: Rule) -> Iterator[tuple[str, Node, Decision]]:
+        """The forks as a rule meets them. Top-down, it never meets those below a replaced one."""
+        tree, found = self.before, decisions(rule, self.before)
+        order: Iterable[int] = unfold(
+            lambda at: (at, () if found[at].replaced else tree.children[at]), 0
+        )
+        if rule.bottom_up:
+            order = reversed([*unfold(lambda at: (at, tree.children[at][::-1]), 0)])
+        return (
+            (f"Node {self.numbers[at]}: ", tree.nodes[at], found[at])
+            for at in order
+            if tree.children[at] and at in self.numbers
+        )
 
 
-def _pessimistic(node: Node, below: Account, method: Pessimistic) -> str:
-    wrong, n = cast("Rational", below.cost), weight_of(node.tally)
-    e, leaf = corrected(wrong, below.leaves), corrected(errors(node), 1)
-    words = f"N = {figure(n)}; E = {figure(wrong)} + {below.leaves}/2 = {decimal(e)}; "
-    if method.standard_error:
-        # The root is only shown: the rule decides without it.
-        root = Fraction(decimals(20).sqrt(to_decimal(max(e * (n - e) / n, Fraction(0)), 20)))
-        words += f"E + root = {decimal(e)} + {decimal(root)} = {decimal(e + root)}; "
-    return f"{words}J + 1/2 = {decimal(leaf)}"
+def _rule(method: ByRule, work: Work) -> Rule:
+    return method.rule(work.before.nodes[0], work.before.rounded)
 
 
-def _accounts(pruner: ByRule, rule: Rule, node: Node, below: Account, root: Node) -> str:
-    if isinstance(pruner, Pessimistic):
-        return _pessimistic(node, below, pruner)
-    if isinstance(pruner, MergeLeaves):
-        return counted(below.leaves, "leaf", "leaves") + " below"
-    own = rule.as_leaf(node).cost
-    if not isinstance(pruner, CostComplexity):
-        return f"as a leaf {decimal(own)}; as a subtree {decimal(below.cost)}"
-    price = pruner.price(root)
-    return (
-        f"as a leaf {decimal(own)} + {decimal(price)} = {decimal(own + price)}; as a subtree "
-        f"{decimal(below.cost)} + {below.leaves}·{decimal(price)} = {decimal(below.cost + price * below.leaves)}"
+def _costs(method: ByRule, work: Work) -> Iterator[Block]:
+    rule = _rule(method, work)
+    for name, node, found in work.forks(rule):
+        sides = f"as a leaf {decimal(rule.as_leaf(node).cost)}; as a subtree {decimal(found.below.cost)}"
+        yield f"{name}{sides}: {_OUTCOMES[found.replaced]}"
+
+
+def _pessimistic(method: Pessimistic, work: Work) -> Iterator[Block]:
+    test = f"E{' + √(E·(N − E)/N)' * method.standard_error} ≥ J + 1/2"
+    yield (
+        "A subtree of weight N with L leaves is charged ",
+        Math("E = errors + L/2"),
+        ". A leaf with J errors replaces it when ",
+        Math(test),
+        ".",
     )
+    for name, node, found in work.forks(_rule(method, work)):
+        wrong, n, leaves = cast("Rational", found.below.cost), node.weight, found.below.leaves
+        e = corrected(wrong, leaves)
+        steps = [f"N = {figure(n)}", f"E = {figure(wrong)} + {leaves}/2 = {decimal(e)}"]
+        if method.standard_error:
+            # The root is only shown: the rule decides without it.
+            rest = max(n - e, Fraction(0))
+            root = Fraction(decimals(20).sqrt(to_decimal(e * rest / n, 20)))
+            steps.append(
+                f"{decimal(e)} + √({decimal(e)}·{decimal(rest)} / {decimal(n)}) = {decimal(e + root)}"
+            )
+        steps.append(
+            f"J + 1/2 = {figure(errors(node))} + 1/2 = {decimal(corrected(errors(node), 1))}"
+        )
+        parts: list[str | Math] = [part for step in steps for part in (Math(step), "; ")]
+        yield name, *parts[:-1], f": {_OUTCOMES[found.replaced]}"
 
 
-def _order(rule: Rule, tree: Tree, found: Sequence[Decision]) -> Sequence[int]:
-    """The nodes as the rule meets them. Top-down, it never meets those below a replaced one."""
-    if rule.bottom_up:
-        return list(unfold(lambda at: (at, tree.children[at][::-1]), 0))[::-1]
-    return list(unfold(lambda at: (at, () if found[at].replaced else tree.children[at]), 0))
+def _limits(method: ErrorBased, work: Work) -> Iterator[Block]:
+    yield (
+        f"A leaf with E errors in weight N is charged N times "
+        f"the upper {decimal(100 * method.confidence)}% confidence limit ",
+        Math("U(E, N)"),
+        " of its error rate. The simpler tree wins unless it is worse by over 0.1.",
+    )
+    rows = [
+        {
+            "node": f"{number}{', as a leaf' * bool(node.branches)}",
+            "E": decimal(errors(node)),
+            "N": decimal(node.weight),
+            "U(E, N)": decimal(Fraction(method.estimate(node), node.weight)),
+            "N·U": decimal(method.estimate(node)),
+        }
+        for at, number in work.numbers.items()
+        if (node := work.before.nodes[at]).weight
+    ]
+    yield from [grid_of(rows)] if rows else ()
 
 
-def _trials(
-    pruner: ByValidation, tree: Tree, held_out: Sequence[Example]
-) -> Iterator[tuple[int, str]]:
+def _raising(method: Raising, work: Work) -> Iterator[Block]:
+    yield from _limits(method.method, work)
+    yield (
+        "A subtree is charged the sum of its leaves. Its largest branch is charged for all the node's rows, "
+        "and may be raised to its place."
+    )
+    for w in method.weigh(work.before, cast("Rows", work.evidence.training))[1]:
+        if w.origin in work.numbers:
+            estimates = f"as a leaf {decimal(w.as_leaf)}; as a subtree {decimal(w.as_subtree)}"
+            estimates += f"; as its largest branch {decimal(w.as_largest_branch)}"
+            yield f"Node {work.numbers[w.origin]}: {estimates}: {w.action}"
+
+
+def _cost_complexity(method: CostComplexity, work: Work) -> Iterator[Block]:
+    tree, root = work.before, work.before.nodes[0]
+    price, relative = method.price(root), isinstance(method, ComplexityParameter)
+    risk = (
+        "its weight times its impurity"
+        if isinstance(method.risk, WeightedImpurity)
+        else "its loss"
+        if method.risk is not errors
+        else "its errors"
+    )
+    basis = (
+        ("cp × the root's risk", method.risk(root))
+        if relative
+        else ("α × the table's weight", root.weight)
+    )
+    yield (
+        f"A leaf's risk is {risk}. Its price is {basis[0]}: ",
+        Math(f"{decimal(method.alpha)} × {decimal(basis[1])} = {decimal(price)}"),
+        ".",
+    )
+    yield "Bottom-up, a leaf replaces a subtree when its risk and price together are no greater."
+    for name, node, found in work.forks(_rule(method, work)):
+        own, below = method.risk(node), found.below
+        total = decimal(below.cost + price * below.leaves)
+        subtree = f"{decimal(below.cost)} + {below.leaves}·{decimal(price)} = {total}"
+        yield (
+            f"{name}as a leaf ",
+            Math(f"{decimal(own)} + {decimal(price)} = {decimal(own + price)}"),
+            "; as a subtree ",
+            Math(subtree),
+            f": {_OUTCOMES[found.replaced]}",
+        )
+    yield Heading("The weakest links")
+    yield (
+        "With R as the risk over the table's weight, the subtree below a node t is worth ",
+        Math("g(t) = (R(t) − R(T_t))/(|T_t| − 1)"),
+        " for each leaf that it adds. The least g is the next α; that node is pruned, and those above it get a new g.",
+    )
+    whole, per_weight = (
+        evolve(_rule(method, work), replaces=lambda *_: False),
+        Fraction(1, root.weight),
+    )
+    goes, found_below = complexities(tree, method.risk), decisions(whole, tree)
+    rows = [
+        {
+            "node t": str(number),
+            "R(t)": decimal(own := method.risk(tree.nodes[at]) * per_weight),
+            "R of its leaves": decimal(kept := (below := found_below[at].below).cost * per_weight),
+            "leaves": str(below.leaves),
+            "g(t) at first": decimal(quotient(own - kept, below.leaves - 1)),
+            "pruned at α": decimal(goes[at] if goes[at] > 0 else 0),
+        }
+        for at, number in work.numbers.items()
+        if at in goes
+    ]
+    yield from [grid_of(rows)] if rows else ()
+    path = merged_links(tree, method.risk)
+    chosen = sum(step.alpha <= price * per_weight for step in path) - 1
+    start = max(0, chosen - _STEPS // 2) if len(path) > _STEPS else 0
+    yield f"The sequence{f', in part, of {len(path):,} subtrees' * (len(path) > _STEPS)}:"
+    steps = [
+        {
+            "from α": decimal(s.alpha),
+            **({"cp": decimal(quotient(s.alpha, path[-1].cost or 1))} if relative else {}),
+            "leaves": str(s.leaves),
+            "R(T)": decimal(s.cost),
+        }
+        for s in path[start : start + _STEPS]
+    ]
+    yield grid_of(steps, chosen - start)
+
+
+def _trials(method: ByValidation, work: Work) -> Iterator[Block]:
+    if isinstance(method, ValidationStop):
+        how = "worse" if method.strict else "no better"
+        yield f"Top-down, a split is refused if the whole tree does {how} with it."
+    else:
+        how = "better" if method.strict else "no worse"
+        yield f"Bottom-up, a subtree is replaced if the whole tree does {how} without it."
+    held_out = work.evidence.held_out[method.occasion]
     total = sum(row.weight for row in held_out)
 
     def score(loss: Rational) -> str:
-        if not tree.schema.classes:
-            return f"squared error {decimal(loss)}"
+        if not work.before.schema.classes or isinstance(method.label, LeastRisk):
+            return f"{'loss' if work.before.schema.classes else 'squared error'} {decimal(loss)}"
         return f"{figure(total - loss)} of {figure(total)} right"
 
-    for trial in pruner.trials(tree, held_out):
+    for trial in (t for t in method.trials(work.before, held_out) if t.position in work.numbers):
         scores = f"as a leaf {score(trial.as_leaf)}; with the test {score(trial.as_fork)}"
-        yield trial.position, f"{scores}: {_OUTCOMES[trial.replaced]}"
+        yield f"Node {work.numbers[trial.position]}: {scores}: {_OUTCOMES[trial.replaced]}"
 
 
-def pruner_lines(
-    pruner: Pruner, tree: Tree, pruned: Tree, evidence: Evidence
-) -> Iterator[tuple[int, str]]:
-    """Each decision: the node's position, and the arithmetic."""
-    if isinstance(pruner, ByRule):
-        found = decisions(rule := pruner.rule(tree.nodes[0], tree.rounded), tree)
-        for at in filter(tree.children.__getitem__, _order(rule, tree, found)):
-            accounts = _accounts(pruner, rule, tree.nodes[at], found[at].below, tree.nodes[0])
-            yield at, f"{accounts}: {_OUTCOMES[found[at].replaced]}"
-    elif isinstance(pruner, Raising):
-        for w in pruner.weigh(tree, cast("Rows", evidence.training))[1]:
-            estimates = f"as a leaf {decimal(w.as_leaf)}; as a subtree {decimal(w.as_subtree)}"
-            yield (
-                w.origin,
-                f"{estimates}; as its largest branch {decimal(w.as_largest_branch)}: {w.action}",
+def _outcomes(work: Work) -> Iterator[Block]:
+    for at, node in zip(origins(work.after, work.before), work.after.nodes, strict=True):
+        if work.before.children[at] and at in work.numbers:
+            yield f"Node {work.numbers[at]}: {_OUTCOMES[not node.branches]}"
+
+
+def pruning_working(method: Pruner, work: Work) -> tuple[str, Iterable[Block]]:
+    """A method's title; and its rule, with each of its decisions."""
+    match method:
+        case ByValidation():
+            title = (
+                "Pre-pruning by validation"
+                if isinstance(method, ValidationStop)
+                else "Reduced-error pruning"
             )
-    elif isinstance(pruner, ByValidation):
-        yield from _trials(pruner, tree, evidence.held_out[pruner.occasion])
-    else:
-        for at, node in zip(origins(pruned, tree), pruned.nodes, strict=True):
-            if tree.children[at]:
-                yield at, _OUTCOMES[not node.branches]
+            return title, _trials(method, work)
+        case Pessimistic():
+            return "Pessimistic pruning", _pessimistic(method, work)
+        case Collapse():
+            rule = "A subtree is undone unless it makes fewer training errors than one leaf."
+            return "Collapse", [rule, *_costs(method, work)]
+        case MergeLeaves():
+            return "Merging", ["Bottom-up, two leaves of one class become one.", *_outcomes(work)]
+        case Raising():
+            return "Error-based pruning", _raising(method, work)
+        case ErrorBased():
+            return "Error-based pruning", [*_limits(method, work), *_costs(method, work)]
+        case CostComplexity():
+            return "Cost-complexity pruning", _cost_complexity(method, work)
+        case CustomRule():
+            return f"Pruning by {method.own.name}", [
+                "This rule is the learner's own.",
+                *_costs(method, work),
+            ]
+    return f"Pruning by {cast('CustomPruner', method).name}", [
+        "This method is the learner's own.",
+        *_outcomes(work),
+    ]

@@ -96,8 +96,7 @@ class Raising(Pruner):
 
     def weigh(self, tree: Tree, root: Rows, pick: Pick = next) -> tuple[Tree, list[Weighing]]:
         """The pruned tree, and the reason for each step."""
-        nested: list[Subtree] = fold(lambda at, below: Subtree(tree.nodes[at], below, 0, at), tree)
-        done = recurse(self._prune(nested[0], Site(root), pick))
+        done = self._done(tree, root, pick)
 
         story = unfold(
             lambda part: (part, part.story if isinstance(part, Done) else ()),
@@ -108,9 +107,19 @@ class Raising(Pruner):
         )
         return pruned, [part for part in story if isinstance(part, Weighing)]
 
+    def origins(self, tree: Tree, root: Rows) -> list[int]:
+        """Where each node of the pruned tree had been."""
+        return list(
+            unfold(lambda part: (part.origin, part.children), self._done(tree, root, next).subtree)
+        )
+
+    def _done(self, tree: Tree, root: Rows, pick: Pick) -> Done:
+        nested: list[Subtree] = fold(lambda at, below: Subtree(tree.nodes[at], below, 0, at), tree)
+        return recurse(self._prune(nested[0], Site(root), pick))
+
     def _prune(self, subtree: Subtree, site: Site, pick: Pick) -> Recursion[Done]:
         if isinstance(subtree.node, Leaf) or not site.rows.count:
-            return Done(self.leaf(site, subtree.node), site.rows.rounded)
+            return Done(self.leaf(site, subtree.node, subtree.origin), site.rows.rounded)
         sites = _sites_below(subtree.node, site)
         below: list[Done] = []
         for child, its_site in zip(subtree.children, sites, strict=True):
@@ -126,7 +135,7 @@ class Raising(Pruner):
     ) -> Recursion[Done]:
         """What becomes of a fork whose branches, of these weights, are pruned already."""
         leaf, kept = (
-            self.leaf(site, fork.node),
+            self.leaf(site, fork.node, fork.origin),
             sum(child.estimate for child in fork.children if child.estimate),
         )
         tied = (fork.children[v] for v in largest_branches(weights, site.rows.margins.weight))
@@ -159,10 +168,10 @@ class Raising(Pruner):
         """The label of a node that these rows now reach."""
         return label_at(site)
 
-    def leaf(self, site: Site, was: Node) -> Subtree:
+    def leaf(self, site: Site, was: Node, origin: int = 0) -> Subtree:
         """The rows as one leaf, in a node's place."""
         leaf = Leaf(site.rows.tally, self.label(site, was))
-        return Subtree(leaf, (), self.method.estimate(leaf) if site.rows.count else 0)
+        return Subtree(leaf, (), self.method.estimate(leaf) if site.rows.count else 0, origin)
 
     def _estimate(self, subtree: Subtree, site: Site) -> Rational:
         """The estimate of a subtree's leaves if these rows were sent through it."""

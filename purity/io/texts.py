@@ -1,0 +1,85 @@
+"""A file's column of text, held compactly: a string for each cell would take sixty bytes."""
+
+import re
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from typing import overload
+
+from toolz import concat
+
+from purity.io.numbers import parse
+from purity.spec.errors import PurityError
+
+_BARE = r"(?:[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?|\??|NA|NaN|nan)"
+_ALL_BARE = re.compile(rf"(?:{_BARE},)*+{_BARE}")
+_BLANKS = dict.fromkeys(("", "?", "NA", "NaN", "nan"), "nan")
+_SAFE_LENGTH = 15  # no two decimals this short are the same double
+
+
+class Texts(Sequence[str]):
+    """The cells in runs. A run of bare numbers is one string with commas; in any other, equal cells are shared."""
+
+    def __init__(self) -> None:
+        self._runs: list[str | tuple[str, ...]] = []
+        self._ends: list[int] = []
+
+    def extend(self, cells: Sequence[str]) -> None:
+        """Add a run."""
+        joined, shared = ",".join(cells), dict[str, str]()
+        is_bare = joined.count(",") == len(cells) - 1 and _ALL_BARE.fullmatch(joined)
+        self._runs.append(joined if is_bare else tuple(map(shared.setdefault, cells, cells)))
+        self._ends.append(len(self) + len(cells))
+
+    def __len__(self) -> int:
+        return self._ends[-1] if self._ends else 0
+
+    def __iter__(self) -> Iterator[str]:
+        return concat(map(_in_run, self._runs))
+
+    @overload
+    def __getitem__(self, at: int) -> str: ...
+    @overload
+    def __getitem__(self, at: slice) -> Sequence[str]: ...
+    def __getitem__(self, at: int | slice) -> str | Sequence[str]:
+        if isinstance(at, slice):
+            return list(self)[at]
+        run = bisect_right(self._ends, at := range(len(self))[at])
+        return _in_run(self._runs[run])[at - self._ends[run]]
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether every cell is a number with no grouping and no comma, or a usual word for a missing one."""
+        return all(isinstance(run, str) for run in self._runs)
+
+    def doubles(self) -> bytes | None:
+        """The cells as packed doubles, if they are bare and each is just what its double prints."""
+        packed = array("d")
+        for run in self._runs:
+            if not isinstance(run, str):
+                return None
+            cells = run.split(",")
+            numbers = [
+                *map(
+                    float,
+                    cells if _BLANKS.keys().isdisjoint(cells) else map(_BLANKS.get, cells, cells),
+                )
+            ]
+            numbers = [x + 0.0 for x in numbers] if 0.0 in numbers else numbers  # −0 is 0
+            if max(map(len, cells)) > _SAFE_LENGTH or "e" in run or "E" in run:
+                doubtful = (
+                    c
+                    for c, x in zip(cells, numbers, strict=True)
+                    if c != repr(x) and c not in _BLANKS
+                )
+                try:
+                    if not all(isinstance(parse(cell), float) for cell in doubtful):
+                        return None
+                except PurityError:  # whoever reads it cell by cell will say where
+                    return None
+            packed.fromlist(numbers)
+        return packed.tobytes()
+
+
+def _in_run(run: str | tuple[str, ...]) -> Sequence[str]:
+    return run.split(",") if isinstance(run, str) else run

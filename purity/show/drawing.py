@@ -1,0 +1,92 @@
+"""A tree as inline SVG, laid out here so that a page needs no Graphviz."""
+
+import html
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from purity.show.pictures import Box
+from purity.show.words import visible
+from purity.spec.walks import children_of, fold, unfold
+
+MOST_BOXES = 300  # of a larger tree, only the top levels are drawn
+_LETTER, _LINE, _GAP, _EDGE, _LONGEST = 6.8, 15, 10, 46, 34  # in pixels, but the last is in letters
+
+
+def _short(text: str) -> str:
+    text = visible(text)
+    return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"
+
+
+def _width(*texts: str) -> float:
+    from rich.cells import cell_len  # noqa: PLC0415 - only pages need it
+
+    return _LETTER * max(cell_len(_short(text)) for text in texts) + 12
+
+
+def _top(boxes: Sequence[Box]) -> list[Box]:
+    """As many whole levels as may be drawn."""
+    children = children_of(boxes)
+    levels, level, size = 0, list(children[0]), 1
+    while level and (size := size + len(level)) <= MOST_BOXES:
+        levels, level = levels + 1, [child for at in level for child in children[at]]
+
+    def expand(at: tuple[int, int]) -> tuple[Box, list[tuple[int, int]]]:
+        box = boxes[at[0]]
+        if at[1] == levels and box.edges:
+            return evolve(box, lines=(*box.lines, "and more below"), edges=()), []
+        return box, [(child, at[1] + 1) for child in children[at[0]]]
+
+    return list(unfold(expand, (0, 0)))
+
+
+def drawn(every: Sequence[Box]) -> str:
+    """Each subtree has a strip of its own, and each fork stands over the middle of its branches."""
+    boxes = _top(every)
+    children = children_of(boxes)
+    words = {
+        child: edge
+        for box, below in zip(boxes, children, strict=True)
+        for child, edge in zip(below, box.edges, strict=True)
+    }
+    strips: list[float] = fold(
+        lambda at, below: max(sum(below), _width(*boxes[at].lines, words.get(at, "")) + _GAP), boxes
+    )
+    step = _EDGE + _LINE * max(len(box.lines) for box in boxes) + 8
+    left, top = {0: 0.0}, {0: 2}
+    for at, below in enumerate(children):
+        start = left[at] + (strips[at] - sum(strips[child] for child in below)) / 2
+        for child in below:
+            left[child], top[child], start = start, top[at] + step, start + strips[child]
+
+    def middle(at: int, below: list[float]) -> float:
+        half = _width(*boxes[at].lines, words.get(at, "")) / 2
+        wanted = (below[0] + below[-1]) / 2 if below else left[at] + strips[at] / 2
+        return min(max(wanted, left[at] + half), left[at] + strips[at] - half)
+
+    def text(x: float, y: float, line: str, kind: str = "") -> str:
+        return f'<text x="{x:.0f}" y="{y}"{kind}>{html.escape(_short(line))}</text>'
+
+    xs, parts, bottom = fold(middle, boxes), list[str](), 0
+    for at, box in enumerate(boxes):
+        x, y, width, height = xs[at], top[at], _width(*box.lines), _LINE * len(box.lines) + 8
+        parts += (
+            f'<path d="M{x:.0f} {y + height}V{top[c] - _EDGE + 12}H{xs[c]:.0f}V{top[c]}"/>'
+            for c in children[at]
+        )
+        shape = (
+            f'<rect x="{x - width / 2:.0f}" y="{y}" width="{width:.0f}" height="{height}" '
+            f'rx="{2 if box.edges else 9}" fill="{box.fill}"/>'
+        )
+        shape += "".join(text(x, y + _LINE * (n + 1), line) for n, line in enumerate(box.lines))
+        tip = html.escape(visible("; ".join(filter(None, [words.get(at), *box.lines]))))
+        parts.append(text(x, y - 12, words[at], ' class="edge"') if at else "")
+        parts.append(
+            f'<a href="#{box.link}"><title>{tip}</title>{shape}</a>'
+            if box.link
+            else f"<g><title>{tip}</title>{shape}</g>"
+        )
+        bottom = max(bottom, y + height + 2)
+    # It may shrink to three fifths of its size. Past that, it scrolls.
+    size = f'viewBox="0 0 {strips[0]:.0f} {bottom}" style="width:{strips[0]:.0f}px;min-width:{0.6 * strips[0]:.0f}px"'
+    return f'<div class="wide"><svg class="tree" {size}>{"".join(parts)}</svg></div>'
