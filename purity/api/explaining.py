@@ -5,6 +5,7 @@ from functools import partial
 from typing import cast
 
 from attrs import evolve, field, frozen
+from toolz import concat
 
 from purity.api.arguments import check_progress, learner_for
 from purity.api.engine import Engine, Progress, held_out_rows, problem_of, root_rows
@@ -96,7 +97,11 @@ def _forcing(root: Rows, name: str | None) -> Draw | None:
 
 def _drawing(tree: Tree, numbers: Sequence[int], shown: Container[int]) -> Drawing:
     boxes = (
-        evolve(box, lines=(f"{n}: {box.lines[0]}", *box.lines[1:]), link=f"node-{n}")
+        evolve(
+            box,
+            lines=(f"{n}: {box.lines[0]}", *concat(s.split(", ") for s in box.lines[1:])),
+            link=f"node-{n}",
+        )
         if n in shown
         else box
         for box, n in zip(boxes_of(tree), numbers, strict=True)

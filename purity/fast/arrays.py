@@ -76,3 +76,11 @@ def grouped(groups: Ints, count: int) -> list[Ints]:
     order = groups.argsort(kind="stable")
     edges = groups[order].searchsorted(np.arange(count + 1)).tolist()
     return [order[edges[group] : edges[group + 1]] for group in range(count)]
+
+
+def first_few(columns: Floats, most: int) -> Flags:
+    """The columns that have fewer than so many equal ones before them."""
+    order = np.lexsort(columns)  # which is stable
+    few, in_order = np.ones(len(order), bool), columns[:, order]
+    few[order[most:]] = (in_order[:, most:] != in_order[:, :-most]).any(axis=0)
+    return few

@@ -168,8 +168,17 @@ def _binned(bins: Ints, count: int, channels: Floats, unweighted: bool) -> tuple
 def histogram(sample: Sample, channels: Floats, attributes: Sequence[int]) -> Histogram:
     """Tally the levels of some categorical attributes. Those with one level here are left out."""
     coded = sample.coded
-    widths, firsts, lines = _layout(tuple(len(coded.distinct[a]) for a in attributes))
-    bins = np.minimum(ranks_of(sample, attributes), widths[:, None])
+    ranks, counts = ranks_of(sample, attributes), [len(coded.distinct[a]) for a in attributes]
+    # An attribute of far more levels than there are rows here gets bins for just those that are present.
+    sparse = {
+        line: levels_present(sample, a)
+        for line, a in enumerate(attributes)
+        if counts[line] > 4 * len(sample.rows) + 1000
+    }
+    for line, (here, places) in sparse.items():
+        counts[line], ranks[line] = len(here), places
+    widths, firsts, lines = _layout(tuple(counts))
+    bins = np.minimum(ranks, widths[:, None])
     bins += firsts[:, None]
     unweighted = sample.numerators is None and not coded.plan.regression
     tallies, rows = _binned(bins, len(lines), channels, unweighted)
@@ -177,9 +186,12 @@ def histogram(sample: Sample, channels: Floats, attributes: Sequence[int]) -> Hi
     lengths = np.add.reduceat(rows > 0, firsts, dtype=np.intp)
     present = ((rows > 0) & (lengths > 1)[lines]).nonzero()[0]
     lines, lengths = lines[present], lengths[lengths > 1]
+    levels = present - firsts[lines]
+    for line, (here, _) in sparse.items():
+        levels[lines == line] = np.array(here)[levels[lines == line]]
     return Histogram(
         np.array(attributes)[lines],
-        present - firsts[lines],
+        levels,
         tallies[:, present],
         rows[present],
         lengths.cumsum() - lengths,

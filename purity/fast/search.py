@@ -12,8 +12,8 @@ from attrs import frozen
 from toolz import groupby
 
 from purity.fast import candidates
-from purity.fast.arrays import Floats, Ints
-from purity.fast.candidates import Histogram, blocks
+from purity.fast.arrays import Floats, Ints, first_few
+from purity.fast.candidates import FEW_ROWS, Histogram, blocks
 from purity.fast.screen import Batch, Build, Entry, Screen, Screened, near_top, x_log_x
 from purity.peers.sorted_levels import SortedLevels
 from purity.spec.bits import NO_BITS
@@ -33,6 +33,7 @@ class Estimated:
     information: tuple[Floats, Floats] | None  # and its error
     build: Callable[[int], Build]
     table: Callable[[int], object]  # a key that only splits of equal score share, or None
+    tables: Floats | None = None  # the same as columns, where thousands may be alike
 
 
 class SplitSearch:
@@ -144,7 +145,14 @@ class SplitSearch:
             return batch.sides and batch.sides(i)
 
         allowed = screen.admissible(batch, left, right)
-        scored = Estimated(batch.attributes, pooled, gain, error, information, batch.build, table)
+        tables = (
+            np.vstack([batch.left, batch.right])
+            if self.across and screen.whole and not batch.is_cut
+            else None
+        )
+        scored = Estimated(
+            batch.attributes, pooled, gain, error, information, batch.build, table, tables
+        )
         self.enter(scored, allowed.nonzero()[0])
         return float(gain[~allowed].max(initial=-math.inf)) + error
 
@@ -214,6 +222,9 @@ class SplitSearch:
             information = information and (information[0][allowed], information[1][allowed])
         self.numbers.update({a: n for a, n in enumerate(np.bincount(attributes).tolist()) if n})
         kept, low, high = screen.shortlist(attributes, gain, error, information, self.across)
+        if scored.tables is not None and len(kept) > FEW_ROWS > self.ties:
+            few = first_few(scored.tables[:, allowed[kept]], self.ties)
+            kept, low, high = kept[few], low[few], high[few]
         value, doubt = (
             (part[kept].tolist() for part in information)
             if information

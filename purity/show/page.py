@@ -34,6 +34,10 @@ _STYLE = """
 .purity .tree rect { stroke: #555 }
 .purity .tree a:hover rect { stroke-width: 2 }
 .purity .edge { paint-order: stroke; stroke: white; stroke-width: 7px }
+@media (max-width: 30rem) {
+  .purity table { font-size: .72rem }
+  .purity th, .purity td { padding: .15rem .2rem; white-space: normal }
+}
 @media print {
   .purity { font-size: 10.5pt; max-width: none }
   .purity svg { min-width: 0 !important }

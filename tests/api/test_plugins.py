@@ -142,9 +142,7 @@ def test_the_hunt_holds_a_program_to_a_learner():
     def program(learner):
         return lambda rows: purity.to_nested(purity.fit(purity.dataset(rows), learner))
 
-    assert "No fault under contrary" in str(
-        purity.hunt(program(CONTRARY), CONTRARY, tables=30), faults=1
-    )
+    assert "No fault under contrary" in str(purity.hunt(program(CONTRARY), CONTRARY, tables=30))
     found = purity.hunt(
         program(evolve(CART, min_split=6, max_depth=2)), CONTRARY, faults=1
     ).counterexample

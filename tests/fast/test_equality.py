@@ -18,6 +18,7 @@ from purity.fast.rows import fast_rows
 from purity.spec.numbers import exactly
 from purity.spec.parts.missing import Surrogates
 from purity.spec.parts.tests import Cuts, Subsets
+from tests.peers.tables import random_table
 from tests.support import REGRESSION, UNPRUNED_C45, rows_of, shared
 
 SMALL_RPART = evolve(RPART, min_split=2, min_leaf=1, alpha=0)
@@ -175,3 +176,15 @@ def test_on_complete_numeric_regression(name, more):
         )
     )
     assert_paths_agree(data, more.draw(strategies.recipes(RECIPES[name])))
+
+
+@pytest.mark.parametrize("name", ["cart", "rpart", "sklearn", "j48"])
+def test_a_column_of_identifiers(name):
+    """Its levels are far more than a node's rows, and most of its splits tie."""
+    columns = random_table(1, 1200, numeric=1, categorical=1)
+    columns |= {
+        "y": [min(y, "B") for y in columns["y"]],
+        "x1": [f"n{row}" if row % 9 else None for row in range(1200)],
+    }
+    data = purity.dataset(columns).take(range(0, 1200, 12 if name == "rpart" else 8))
+    assert_paths_agree(data, evolve(RECIPES[name], max_depth=4, min_leaf=1))

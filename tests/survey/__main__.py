@@ -4,15 +4,16 @@ It needs npm, micromamba, a JDK and Weka. What it finds goes into tests/data/sur
 """
 
 import json
-import re
 import subprocess
 import sys
 from pathlib import Path
 
-from tests.support import ROOT, WEKA
-from tests.survey.entries import CONDA, LEARNERS, NPM, PYPI
+from purity.oracle.hunt.programs import ProgramError, running
+from tests.support import WEKA
+from tests.survey.entries import CONDA, LEARNERS, NPM, PYPI, record_of
+from tests.survey.faults import FAULTS, columns_in
 
-HERE, RECORDS, TABLES = Path(__file__).parent, ROOT / "tests" / "data" / "survey", 300
+HERE, TABLES = Path(__file__).parent, 300
 
 
 def install(folder):
@@ -81,7 +82,18 @@ def hunt(name, folder):
         first = (fault.pop("report") or {"findings": [{}]})["findings"][0]
         fault |= {key: first.get(key) for key in ("aspect", "path", "chose", "expected", "reason")}
         del fault["output"]  # it names this machine's folders
-    return found
+    return found | {
+        "answers": {text: answer(adapter, text, folder) for n, text, _ in FAULTS if n == name}
+    }
+
+
+def answer(adapter, text, folder):
+    """The learner's tree for one table, or its trouble."""
+    with running(command_for(adapter, folder), 30, serve=True) as run:
+        try:
+            return run(columns_in(text))
+        except ProgramError as error:
+            return [error.kind, str(error)]
 
 
 if __name__ == "__main__":
@@ -90,9 +102,7 @@ if __name__ == "__main__":
     install(folder)
     for name in sys.argv[2:] or LEARNERS:
         found = hunt(name, folder)
-        (RECORDS / (re.sub(r"\W+", "-", name) + ".json")).write_text(
-            json.dumps(found, indent=1) + "\n"
-        )
+        record_of(name).write_text(json.dumps(found, indent=1) + "\n")
         print(f"{name}: {found['verdict']}; {found['tables']} tables, {found['splits']} splits")
         for fault in found["faults"]:
             print(

@@ -1,5 +1,9 @@
 """The learners of the survey: how each is started, and the flags of its hunt."""
 
+import re
+
+from tests.support import ROOT
+
 PYPI = {
     "scikit-learn": "1.9.1",
     "c45-decision-tree": "1.0.2",
@@ -56,10 +60,14 @@ LEARNERS = {
     ),
     "RandomTree": (
         "weka RandomTree -K 4",
-        "--recipe id3 --set stop_at_zero_gain=true --no-missing --no-extremes",
+        "--recipe id3 --set stop_at_zero_gain=true --no-missing --no-extremes --waive labels",
     ),
     "SimpleCart": (
         "weka SimpleCart -U -M 2",
         f"--recipe cart --min-leaf 2 --set min_leaf_vetoes=true --set stop_at_zero_gain=true {NUMBERS}",
     ),
 }
+
+
+def record_of(name):
+    return ROOT / "tests" / "data" / "survey" / (re.sub(r"\W+", "-", name) + ".json")

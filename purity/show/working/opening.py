@@ -24,7 +24,7 @@ def table_section(data: Dataset) -> Section:
     def cell(value: Label | None) -> str:
         return "?" if value is None else text_of(value)
 
-    shown = data.take(range(min(len(data), _ROWS)))
+    shown = data.take(range(len(data) if len(data) <= _ROWS else _ROWS // 4))
     rows = (
         (str(n), *(cell(row[name]) for name in names), *[figure(row.weight)] * weighs)
         for n, row in enumerate(shown, 1)
