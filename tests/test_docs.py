@@ -16,7 +16,7 @@ import purity.sklearn
 import purity.strategies
 import purity.textbook
 from proofs import THEOREMS
-from tests.support import ROOT, program
+from tests.support import ROOT, WEKA, need, program
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
@@ -26,12 +26,20 @@ def page(name):
     return (ROOT / "docs" / f"{name}.md").read_text("utf-8")
 
 
+def anchors_in(path):
+    titles = re.findall(r"^#+ (.*)", path.read_text("utf-8").lower(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
+
+
+def installed(word):
+    need(word != "weka.jar" or WEKA.exists(), "Weka")
+    own = {"python": sys.executable, "weka.jar": WEKA}
+    return program(word) if word in ("node", "Rscript", "java") else own.get(word, word)
+
+
 def run_console(text, run):
     for command, expected in re.findall(r"^\$ purity (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
-        words = [
-            sys.executable if w == "python" else program(w) if w == "node" else w
-            for w in shlex.split(command)
-        ]
+        words = [*map(installed, shlex.split(command))]
         if ".svg" in command:
             program("dot")
         code, out, err = run(*words)
@@ -49,17 +57,16 @@ def run_python(text, scope):
     return test.globs
 
 
-@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path",
+    [pytest.param(p, id=p.stem, marks=[pytest.mark.slow] * (p.stem == "hunt")) for p in PAGES],
+)
 def test_the_examples_run_and_the_links_lead_somewhere(path, run, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     text, scope = path.read_text("utf-8"), {}
     for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
         assert (path.parent / target).exists()
-        assert (
-            not anchor
-            or f"# {anchor.replace('-', ' ')}\n"
-            in (path.parent / target if target else path).read_text("utf-8").lower()
-        )
+        assert not anchor or anchor in anchors_in(path.parent / target if target else path)
     for name, language, body in BLOCK.findall(text):
         if name:
             Path(name).write_text(body)
@@ -82,7 +89,7 @@ def test_every_public_name_is_in_the_reference():
 
 
 @pytest.mark.parametrize(
-    "command", ["fit", "predict", "show", "explain", "evaluate", "audit", "hunt"]
+    "command", ["fit", "predict", "show", "explain", "evaluate", "path", "audit", "hunt"]
 )
 def test_every_flag_is_in_the_reference(run, command):
     flags = set(re.findall(r"--[a-z-]+", run(command, "--help")[1]))
@@ -91,20 +98,22 @@ def test_every_flag_is_in_the_reference(run, command):
     )
 
 
-def test_the_table_of_recipes_is_true():
-    rows = {
-        m[1]: [cell.strip() for cell in m[2].split("|")[1:7]]
-        for m in re.finditer(r"^\| `(\w+)` \|(.*)", page("recipes"), re.MULTILINE)
-    }
-    assert list(rows) == [choice.name for choice in fields(purity.Recipe)]
-    for name, cells in rows.items():
-        for recipe, cell in zip(purity.RECIPES.values(), cells, strict=True):
-            value, stated = getattr(recipe, name), (cell or cells[0]).replace("2⁻⁵²", f"1/{2**52}")
-            assert (
-                Fraction(stated) == value
-                if stated[0].isdigit()
-                else stated == str(None if value == () else value).lower()
-            )
+def test_the_tables_of_choices_are_true():
+    stated = {}
+    for table in re.findall(r"^\| Choice .*?\n\n", page("recipes") + page("peers"), re.M | re.S):
+        head, _, *rows = (
+            [c.strip(" `") for c in line.split("|")] for line in table.strip().split("\n")
+        )
+        stated |= {row[1]: dict(zip(head, row, strict=True)) for row in rows}
+    assert list(stated) == [choice.name for choice in fields(purity.Recipe)]
+    for choice, cells in stated.items():
+        for name, recipe in purity.RECIPES.items():
+            cell = (cells.get(name) or cells["id3"]).replace("2⁻⁵²", f"1/{2**52}")
+            value = getattr(recipe, choice)
+            if cell[0].isdigit():
+                assert Fraction(cell) == value
+            else:
+                assert cell == str(None if value == () else value).lower()
 
 
 def test_the_reading_guide_names_real_functions():

@@ -1,4 +1,4 @@
-"""What the first release pickled opens whole. Never rewrite the samples."""
+"""What a release pickled opens whole. Never rewrite the samples."""
 
 import pickle
 from fractions import Fraction as F
@@ -27,8 +27,9 @@ MADE_BY = {
 }
 
 
-def opened(name):
-    return pickle.loads((ROOT / "tests" / "data" / "pickles-1" / f"{name}.pickle").read_bytes())
+def opened(name, version=1):
+    folder = ROOT / "tests" / "data" / f"pickles-{version}"
+    return pickle.loads((folder / f"{name}.pickle").read_bytes())
 
 
 @pytest.mark.parametrize("name", MADE_BY)
@@ -54,3 +55,34 @@ def test_a_fitted_estimator_predicts_and_fits_again(name, estimator, y, predicte
     old = opened(name)
     assert old.predict(X).tolist() == predicted and old.get_params() == estimator.get_params()
     assert old.tree_ == estimator.fit(X, y).tree_ == old.fit(X, y).tree_
+
+
+WARY = evolve(
+    purity.RPART,
+    min_split=2,
+    min_leaf=1,
+    class_weight={"no": 2},
+    priors="equal",
+    loss={("no", "yes"): 3},
+    cuts={"humidity": [72, 82.5]},
+)
+LATER = {
+    "tuned": lambda: purity.fit(WEATHER, purity.cross_validated(WARY, "cv-1se", folds=3, seed=1)),
+    "spark": lambda: purity.fit(WEATHER, purity.SPARK),
+    "c45r8": lambda: purity.fit(WEATHER, purity.C45R8),
+    "forest-with-costs": lambda: purity.fit_forest(WEATHER, WARY, trees=2),
+}
+
+
+@pytest.mark.parametrize("name", LATER)
+def test_so_does_one_with_the_choices_of_format_2(name):
+    saved = (ROOT / "tests" / "data" / "format-2" / f"{name}.json").read_text()
+    assert opened(name, 2) == purity.from_json(saved) == LATER[name]()
+    assert purity.to_json(opened(name, 2)) == saved
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_so_does_an_estimator_with_them():
+    old = opened("classifier", 2)
+    assert (old.class_weight, old.loss) == ("balanced", {("a", "b"): 2})
+    assert old.predict(X[:3]).tolist() == [*"abb"] and old.tree_ == old.fit(X, [*"abba"]).tree_

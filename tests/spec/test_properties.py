@@ -79,7 +79,7 @@ def test_a_complete_consistent_table_is_learnt_perfectly(recipe, table):
     ]
 
 
-@only("id3", "c45", "cart", "sklearn", "rpart")
+@only(*(name for name in ALL if name != "j48"))
 @given(data=hard, random=st.randoms())
 def test_row_order_does_not_matter(recipe, data, random):
     assert fit(data.take(random.sample(range(len(data)), len(data))), recipe) == fit(data, recipe)

@@ -11,7 +11,7 @@ from pathlib import Path
 from purity.oracle.hunt.programs import ProgramError, running
 from tests.support import WEKA
 from tests.survey.entries import CONDA, LEARNERS, NPM, PYPI, record_of
-from tests.survey.faults import FAULTS, columns_in
+from tests.survey.faults import FAULTS, columns_in, sample_for
 
 HERE, TABLES = Path(__file__).parent, 300
 
@@ -55,26 +55,8 @@ def command_for(adapter, folder):
 
 def hunt(name, folder):
     adapter, flags = LEARNERS[name]
-    options = [
-        "--serve",
-        "--json",
-        "--tables",
-        str(TABLES),
-        "--seconds",
-        "60",
-        "--save",
-        folder / "found",
-    ]
-    line = [
-        sys.executable,
-        "-m",
-        "purity",
-        "hunt",
-        *flags.split(),
-        *options,
-        "--",
-        *command_for(adapter, folder),
-    ]
+    words = f"-m purity hunt {flags} --serve --json --tables {TABLES} --seconds 90 --save".split()
+    line = [sys.executable, *words, folder / "found", "--", *command_for(adapter, folder)]
     done = subprocess.run(line, capture_output=True, text=True, check=False)
     assert done.stdout, done.stderr
     found = json.loads(done.stdout)
@@ -82,9 +64,13 @@ def hunt(name, folder):
         first = (fault.pop("report") or {"findings": [{}]})["findings"][0]
         fault |= {key: first.get(key) for key in ("aspect", "path", "chose", "expected", "reason")}
         del fault["output"]  # it names this machine's folders
-    return found | {
-        "answers": {text: answer(adapter, text, folder) for n, text, _ in FAULTS if n == name}
-    }
+    return found | {"answers": answers(name, folder)}
+
+
+def answers(name, folder):
+    adapter, flags = LEARNERS[name]
+    tables = [sample_for(flags), *(text for learner, text, _ in FAULTS if learner == name)]
+    return {text: answer(adapter, text, folder) for text in tables}
 
 
 def answer(adapter, text, folder):

@@ -23,6 +23,7 @@ CONDA = {"r-rpart": "4.1.27", "r-tree": "1.0_45", "r-randomforest": "4.7_1.2", "
 NUMBERS = "--numeric-only --no-missing --no-extremes"
 LEVELS = "--categorical-only --no-missing"
 ID3 = "--recipe id3 --waive one-branch"
+BY_RATIO = "--recipe c45 --prune none --set cut_by_gain=true --set stop_at_zero_gain=true"
 # Their leaves are summed in float32.
 BOOSTED = f"--recipe cart --regression --set stop_at_zero_gain=true --tolerance 1e-5 {NUMBERS}"
 
@@ -33,13 +34,10 @@ LEARNERS = {
         "python c45_decision_tree",
         f"--recipe c45 --prune none --set average_gain_guard=false --waive one-branch {LEVELS}",
     ),
-    "c50py": (
-        "python c50py",
-        "--recipe c45 --prune none --set cut_by_gain=true --set stop_at_zero_gain=true " + NUMBERS,
-    ),
+    "c50py": ("python c50py", f"{BY_RATIO} {NUMBERS}"),
     "chefboost": ("python chefboost", "--recipe id3 --waive one-branch,stops --categorical-only"),
     "chefboost, numbers": ("python chefboost", f"--recipe id3 --waive one-branch,stops {NUMBERS}"),
-    "imodels": ("python imodels", f"--recipe id3 --set stop_at_zero_gain=true {NUMBERS}"),
+    "imodels": ("python imodels", f"{BY_RATIO} --set average_gain_guard=false {NUMBERS}"),
     "mlpack": ("python mlpack", f"--recipe cart --set stop_at_zero_gain=true {NUMBERS}"),
     "ydf": ("python ydf", f"--recipe id3 --set stop_at_zero_gain=true {NUMBERS}"),
     "XGBoost": ("python xgboost", BOOSTED),

@@ -10,9 +10,9 @@ FAULTS = [
         f"x0 = {' '.join(map(str, range(1, 22)))}; y = N N{' Y' * 19}",
         "x0 <= 2.5",
     ),
-    ("imodels", "x0 = 0 0 2 0 0; x1 = 0 0 2 2 2; y = Y Y N Y N", "x1 <= 1"),
     ("mlpack", "x0 = 0 1; y = N Y", "x0 <= 0.5"),
     ("LightGBM", "x0 = 1 7 1 1; x1 = 0 1 0 1; y = 0 0 1 1", "x1 <= 0.5"),
+    ("LightGBM", "x0 = 1 0 0; y = 1 1 1", "a leaf"),
     ("decision-tree", "x0 = p p p; y = M N N", "N"),
     ("c4.5", "x0 = r r r; y = N Y N", "N"),
     ("c4.5", "x0 = p t p; x1 = r r p; y = Y N Y", "x0"),
@@ -20,6 +20,23 @@ FAULTS = [
     ("tree, gini", "x0 = 1 4 5; y = Y N N", "x0 <= 2.5"),
     ("randomForest", "x0 = 2 2; y = Y N", "a leaf"),
 ]
+
+# Every learner's tree for one of these is recorded, so that trees with no fault are replayed too.
+SAMPLES = {
+    "numbers": "x0 = 3 8 1 6 4 9 2 7 5 0 6 3; x1 = 5 1 4 4 0 2 7 6 3 1 0 8; y = N Y N Y Y Y N N Y N Y M",
+    "levels": "x0 = p p q q r r p q r p; x1 = u v u v u v u u v v; y = N Y Y Y N N N Y Y Y",
+    "regression": "x0 = 3 8 1 6 4 9 2 7; x1 = 5 1 4 4 0 2 7 6; y = 1 9 0 6 4 12 2 5",
+}
+
+
+def sample_for(flags):
+    return SAMPLES[
+        "regression"
+        if "--regression" in flags
+        else "levels"
+        if "--categorical-only" in flags
+        else "numbers"
+    ]
 
 
 def columns_in(text):
