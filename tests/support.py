@@ -89,3 +89,8 @@ def staircase(rows):
 def finish(tree, root):
     """A grown tree, pruned as the rows' learner says."""
     return reduce(lambda tree, prune: prune(tree, Evidence(root)), root.problem.learner.prune, tree)
+
+
+def mostly_slow(names):
+    """Parameters of a long test. The quick suite runs it for the textbook's recipes, and CI for all."""
+    return [pytest.param(name, marks=[pytest.mark.slow] * (name not in TEXTBOOK)) for name in names]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 from attrs import evolve, frozen
+from toolz import concat, unique
 
 from purity.api.arguments import check_data, learner_for, whole
 from purity.api.engine import Engine, counted_rows, problem_of, root_rows
@@ -12,7 +13,7 @@ from purity.io.columns import packed_numbers
 from purity.io.numbers import compact
 from purity.spec import tree as trees
 from purity.spec.choose import contest_at
-from purity.spec.data import Dataset
+from purity.spec.data import Dataset, Schema
 from purity.spec.errors import PurityError, expect
 from purity.spec.learner import Learner
 from purity.spec.numbers import Rational, Real, exactly
@@ -24,6 +25,8 @@ from purity.spec.plain import plain_rows
 from purity.spec.problem import Problem
 from purity.spec.recipe import C45, Recipe
 from purity.spec.rows import Site
+from purity.spec.splits import Groups
+from purity.spec.subsets import every_subset
 from purity.spec.tally import Tally
 from purity.spec.tree import Fork, Test, Tree, branch_of, fits
 
@@ -38,6 +41,19 @@ class ScoredSplit:
     gain: Real  # the decrease in impurity, less any price that the recipe puts on a cut
     score: Real  # on which attributes compete: the gain, or the gain ratio
     missing_side: int | None = None  # the branch whose tally includes the rows of unknown value
+
+
+@frozen
+class _EverySubset(Subsets):
+    """Those that `fit` tries come first, and the same way round."""
+
+    def tries_all(self, schema: Schema) -> bool:
+        return True
+
+    def masks(self, problem: Problem, groups: Groups, margin: Rational) -> Iterator[list[int]]:
+        tried = Subsets(self.by_prefixes).masks(problem, groups, margin)
+        masks, whole = concat([*tried, every_subset(len(groups))]), 2 ** len(groups) - 1
+        yield [*unique(masks, key=lambda mask: min(mask, whole - mask))]
 
 
 def _public(competitor: Competitor) -> ScoredSplit:
@@ -72,10 +88,9 @@ def splits(data: Dataset, recipe: Recipe | Learner | str = C45) -> tuple[ScoredS
     [(((2, 0), (0, 2)), 3, <Bits 0.571429>), (((2, 2), (2, 0)), 1, <Bits 0.215682>)]
     """
     learner = learner_for(recipe)
-    if type(learner.search.categorical) is Subsets:
-        learner = evolve(
-            learner, search=evolve(learner.search, categorical=Subsets(by_prefixes=False))
-        )
+    if type(own := learner.search.categorical) is Subsets:
+        search = evolve(learner.search, categorical=_EverySubset(own.by_prefixes))
+        learner = evolve(learner, search=search)
     if (site := _site(data, learner, "plain")) is None:
         return ()
     with _at_the_root():

@@ -47,6 +47,7 @@ def test_frames_with_strings_and_gaps(frame, recipe):
     assert purity.audit(model, purity.dataset(x, target=y)).conforms
 
 
+@pytest.mark.slow
 def test_pipelines_and_searches_in_parallel():
     x, y = load_iris(return_X_y=True)
     grid = {

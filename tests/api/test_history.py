@@ -40,6 +40,7 @@ def pruned_again(tree, data, sets, random):
     return again
 
 
+@pytest.mark.slow
 @settings(max_examples=5 * settings.default.max_examples)
 @given(
     data=strategies.datasets(min_rows=8, max_rows=24, extremes=False),

@@ -48,6 +48,7 @@ def test_every_split_is_listed_with_the_brute_force_scores(name, data):
     assert found == pytest.approx(expected)
 
 
+@pytest.mark.slow
 @given(
     data=strategies.datasets(min_rows=3, weights=True),
     recipe=strategies.recipes(*purity.RECIPES.values()),
@@ -74,6 +75,14 @@ def test_the_first_best_split_is_fits_and_each_passes_the_audit(data, recipe):
         report = purity.audit(stump, data, recipe, tolerance=0, suggest=False)
         refused = any(f.node == 0 and f.verdict == "wrong" for f in report.findings)
         assert refused == (split not in best)
+
+
+@pytest.mark.parametrize("levels", [3, 12])
+def test_a_best_subset_is_listed_the_same_way_round(levels):
+    data = purity.dataset({"x": [*"abcdefghijkl"[:levels]], "y": [*"YNN" * 4][:levels]})
+    recipe = evolve(purity.CART, categorical="subset")
+    every = purity.splits(data, recipe)
+    assert len(every) == 2 ** (levels - 1) - 1 and purity.best_splits(data, recipe)[0] in every
 
 
 def test_a_tie_that_fails_the_guard_is_no_best_split():

@@ -58,6 +58,7 @@ def install(what, target):
     return env
 
 
+@pytest.mark.slow
 def test_installed_from_a_git_url(source, tmp_path):
     git = [
         program("git"),

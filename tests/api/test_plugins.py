@@ -41,6 +41,7 @@ BY_ERRORS = Rule(
 CONTRARY = purity.learner(CART, name="contrary", gain=worst_gini, stop=too_small)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("recipe", "gain"),
     [
@@ -138,6 +139,7 @@ def test_a_learner_goes_wherever_a_recipe_does():
     assert TreeRegressor(shallow).fit(x, y).predict(x).tolist() == [0.5] * 4
 
 
+@pytest.mark.slow
 def test_the_hunt_holds_a_program_to_a_learner():
     def program(learner):
         return lambda rows: purity.to_nested(purity.fit(purity.dataset(rows), learner))

@@ -55,6 +55,7 @@ def test_each_step_is_what_pruning_and_predicting_give(recipe):
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "recipe", [CART, evolve(RPART, min_split=4, min_leaf=1), SKLEARN, purity.C45]
 )

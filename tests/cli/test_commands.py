@@ -224,6 +224,7 @@ def test_a_long_fit_shows_a_bar_on_a_terminal_and_ctrl_c_ends_it(tmp_path):
     assert (process.returncode, b"Traceback" in shown, list(tmp_path.iterdir())) == (130, False, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("words", "code"),
     [

@@ -19,7 +19,7 @@ from purity.spec.numbers import exactly
 from purity.spec.parts.missing import Surrogates
 from purity.spec.parts.tests import Cuts, Subsets
 from tests.peers.tables import random_table
-from tests.support import REGRESSION, UNPRUNED_C45, rows_of, shared
+from tests.support import REGRESSION, UNPRUNED_C45, mostly_slow, rows_of, shared
 
 SMALL_RPART = evolve(RPART, min_split=2, min_leaf=1, alpha=0)
 RECIPES = {
@@ -46,7 +46,7 @@ def assert_paths_agree(data, recipe):
     )
 
 
-@pytest.mark.parametrize("name", RECIPES)
+@pytest.mark.parametrize("name", mostly_slow(RECIPES))
 @given(more=st.data(), weights=st.booleans())
 def test_on_hard_tables(name, more, weights):
     recipe = more.draw(strategies.recipes(RECIPES[name]))

@@ -76,9 +76,10 @@ LATER = {
 
 @pytest.mark.parametrize("name", LATER)
 def test_so_does_one_with_the_choices_of_format_2(name):
-    saved = (ROOT / "tests" / "data" / "format-2" / f"{name}.json").read_text()
-    assert opened(name, 2) == purity.from_json(saved) == LATER[name]()
-    assert purity.to_json(opened(name, 2)) == saved
+    saved = ROOT / "tests" / "data" / "format-2" / f"{name}.json"
+    load = purity.load_forest if "forest" in name else purity.load
+    assert opened(name, 2) == load(saved) == LATER[name]()
+    assert purity.to_json(opened(name, 2)) == saved.read_text()
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")

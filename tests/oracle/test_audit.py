@@ -245,6 +245,7 @@ PRINTOUTS = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=8 * settings.default.max_examples)
 @given(
     st.sampled_from(PRINTOUTS),

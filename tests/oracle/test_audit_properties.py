@@ -17,7 +17,15 @@ from purity.oracle.audit.growths import Growths
 from purity.spec.grow import steps
 from purity.spec.plain import plain_rows
 from tests import naive
-from tests.support import REGRESSION, TEXTBOOK, UNPRUNED_C45, columns_of, finish, rows_of
+from tests.support import (
+    REGRESSION,
+    TEXTBOOK,
+    UNPRUNED_C45,
+    columns_of,
+    finish,
+    mostly_slow,
+    rows_of,
+)
 
 RECIPES = {
     **purity.RECIPES,
@@ -46,7 +54,7 @@ def secretly(more, table, recipe):
     return data, purity.fit(other, evolve(recipe, **preference))
 
 
-@pytest.mark.parametrize("name", RECIPES)
+@pytest.mark.parametrize("name", mostly_slow(RECIPES))
 @given(more=st.data(), weights=st.booleans())
 def test_a_right_tree_on_up_to_12_rows_conforms(name, more, weights):
     recipe = more.draw(strategies.recipes(RECIPES[name]))
@@ -161,6 +169,7 @@ def test_a_worse_test_is_caught_at_its_node(name, more):
     assert (report.verdict, report.findings[0].node) == ("wrong", at), str(report)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["c45", "c45 bottom-up", "cart pruned"])
 @given(more=st.data())
 def test_a_pruned_tree_conforms_just_when_some_growth_prunes_to_it(name, more):

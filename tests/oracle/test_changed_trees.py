@@ -286,6 +286,7 @@ def drawn(random, form):
     return rows, kinds, purity.dataset(columns | {"y": [f"c{y}" for _, y, _ in rows]})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "case",
     [

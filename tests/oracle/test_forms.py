@@ -87,6 +87,7 @@ def test_a_tree_reads_back_in_each_form(name, data, indent, leaf, prefix, end):
     assert [outline(read(form, data)) for form in forms] == [expected] * 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recipe", [*purity.RECIPES.values(), REGRESSION])
 @given(more=st.data())
 def test_puritys_own_text_conforms(recipe, more):

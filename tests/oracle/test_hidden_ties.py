@@ -107,6 +107,7 @@ def test_each_kind_of_hidden_tie_conforms(case):
     assert {verdict(*CASES[case], rng) for _ in range(30)} <= {"right", "tie"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", VALIDATED)
 def test_ties_that_move_validation_accuracy_are_not_wrong(case):
     rng = random.Random(0)

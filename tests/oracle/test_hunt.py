@@ -62,6 +62,7 @@ def learner(style, fault=None):
     return Learner(STYLES[style][0], fault, prune=style == "pruned")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("style", "fault"),
     [
@@ -84,6 +85,7 @@ def test_a_planted_fault_is_found_and_shrunk(style, fault):
     assert purity.audit(learner(style)(rows), data, STYLES[style][1]).conforms
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("style", STYLES)
 def test_a_right_learner_in_floating_point_passes(style):
     found = purity.hunt(learner(style), STYLES[style][1], tables=175)

@@ -156,6 +156,7 @@ def test_one_process_can_answer_table_after_table(otherwise, kind, tmp_path):
     assert kind != "crash" or found.counterexample.output.count("ZeroDivisionError") == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("recipe", "flags"),
     [
@@ -178,3 +179,13 @@ def test_with_no_recipe_it_works_out_the_nearest(recipe, flags, run):
         run("fit", "iris", *found.flags.split())[1].partition("\n\n")[0]
         == str(purity.fit(purity.read("iris"), recipe)).partition("\n\n")[0]
     )
+
+
+def test_a_printed_tree_is_shown_and_saved_as_text(run, tmp_path):
+    def learner(rows):
+        return "".join(f"x0 = {level}: {rows[0]['y']}\n" for level in {row["x0"] for row in rows})
+
+    fault = purity.hunt(learner, "id3", numeric=False, missing=False, faults=1).counterexample
+    assert "The learner's tree:\n\n  x0 = " in str(fault)
+    table = fault.save(tmp_path)
+    assert run("audit", table.with_suffix(".tree"), table, "--recipe", "id3")[0] == 1

@@ -87,6 +87,7 @@ def test_a_raised_test_is_never_called_wrong():
     } == {"undecided"}
 
 
+@pytest.mark.slow
 @given(strategies.datasets(), strategies.recipes())
 def test_a_right_tree_stays_right_under_any_waiver(data, recipe):
     tree = purity.fit(data, recipe)

@@ -201,6 +201,7 @@ def test_a_printouts_options_are_its_recipe(line, changes):
         purity.audit(text.format("Gain criterion used"), data)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_both_paths_agree_and_pass_the_audit(seed):
     data = purity.dataset(random_table(seed, 90))

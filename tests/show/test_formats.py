@@ -53,7 +53,10 @@ def test_names_stay_text_in_markdown_and_html():
         assert not re.search('<(script|b|strong|a(?! href="#node-)|em)[ >]', page)
         titles = [html.unescape(t) for t in re.findall(r"<(?:h2|summary)>Node \d+: (.*?)</", page)]
         assert titles[1:] == [f"<script> = {name}" for name in NAMES]
-    assert rendered.count("<td>") == 3
+    cells = [html.unescape(cell) for cell in re.findall("<td>(.*?)</td>", rendered)]
+    assert cells[: 3 * len(NAMES)] == [
+        c for n, name in enumerate(NAMES, 1) for c in (str(n), name, name)
+    ]
 
 
 def test_names_stay_text_on_a_terminal_and_in_a_spreadsheet(run):

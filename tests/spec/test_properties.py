@@ -14,7 +14,7 @@ import purity
 from purity import Fork, Leaf, strategies
 from purity.spec.grow import steps
 from tests import naive
-from tests.support import REGRESSION, TEXTBOOK, columns_of, rows_of
+from tests.support import REGRESSION, TEXTBOOK, columns_of, mostly_slow, rows_of
 
 SMALL = {"min_split": 2, "min_leaf": 1}
 ALL = purity.RECIPES | {"rpart": evolve(purity.RPART, **SMALL)}
@@ -22,7 +22,12 @@ hard = strategies.datasets(min_rows=3, weights=True)
 
 
 def only(*names):
-    return pytest.mark.parametrize("recipe", [ALL[name] for name in names], ids=names)
+    return pytest.mark.parametrize("recipe", mostly_slow(names), indirect=True)
+
+
+@pytest.fixture(scope="module")
+def recipe(request):
+    return ALL[request.param]
 
 
 every_recipe = only(*ALL)

@@ -31,6 +31,7 @@ def shallow_stack():
         sys.setrecursionlimit(limit)
 
 
+@pytest.mark.slow
 def test_a_tree_1500_levels_deep(tmp_path):
     data = staircase(1501)
     tree = purity.fit(data, CART)

@@ -11,10 +11,10 @@ from purity.compiler import cost_complexity_of
 from purity.spec.impurity import variance
 from purity.spec.prune.cost_complexity import WeightedImpurity, weakest_links
 from purity.spec.tally import Moments
-from tests.support import rows_of
+from tests.support import mostly_slow, rows_of
 
 
-@pytest.mark.parametrize("name", purity.RECIPES)
+@pytest.mark.parametrize("name", mostly_slow(purity.RECIPES))
 @given(
     data=strategies.datasets(min_rows=6, max_rows=24, weights=True),
     cost=st.sampled_from(["errors", "impurity"]),

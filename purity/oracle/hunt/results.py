@@ -1,6 +1,8 @@
 """What a hunt finds."""
 
 import hashlib
+import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -19,6 +21,10 @@ from purity.spec.recipe import Recipe
 _OUTPUT_LINES = 40  # of a crash, that the text shows
 
 
+def _indented(lines: Iterable[str]) -> str:
+    return "\n".join(f"  {visible(line.expandtabs())}".rstrip() for line in lines)
+
+
 @frozen
 class Counterexample:
     """A table as CSV, what went wrong on it, and the learner's tree if it gave one."""
@@ -31,8 +37,15 @@ class Counterexample:
     report: Report | None = None
     output: str = field(default="", repr=False)  # all that a crash wrote
 
+    def _printed(self) -> str:
+        """The tree, if the learner gave it as lines of text."""
+        text = json.loads(self.tree) if self.tree.startswith('"') else ""
+        return text if "\n" in text else ""
+
     def __str__(self) -> str:
         tree = [f"The learner's tree: {visible(self.tree)}"] if self.tree else []
+        if printed := self._printed().strip("\n"):
+            tree = ["The learner's tree:", _indented(printed.split("\n"))]
         finding = (
             visible(f"{self.kind.upper()}: {self.detail}")
             if self.report is None
@@ -42,9 +55,7 @@ class Counterexample:
         cut = [f"... {counted(len(lines) - _OUTPUT_LINES, 'line')}, which the .log file has"] * (
             len(lines) > _OUTPUT_LINES
         )
-        output = [
-            "\n".join(f"  {visible(line.expandtabs())}" for line in [*cut, *lines[-_OUTPUT_LINES:]])
-        ] * (len(lines) > 1)
+        output = [_indented([*cut, *lines[-_OUTPUT_LINES:]])] * (len(lines) > 1)
         heading = f"The smallest table found has {counted(self.rows, 'row')}:"
         return "\n\n".join([heading, self.table.rstrip(), *tree, finding, *output])
 
@@ -53,7 +64,7 @@ class Counterexample:
         stem = make_folder(folder) / hashlib.sha256(str(self).encode()).hexdigest()[:8]
         for suffix, text in {
             ".csv": self.table,
-            ".json": self.tree,
+            ".tree" if self._printed() else ".json": self._printed() or self.tree,
             ".txt": str(self),
             ".log": self.output,
         }.items():
