@@ -40,13 +40,16 @@ ByMistake: TypeAlias = (
     | Mapping[tuple[int, int], float]
     | Mapping[tuple[Label, Label], float]
 )
-_CRITERIA = {"entropy": "gain", "log_loss": "gain"}  # scikit-learn's names
+# scikit-learn's names.
+_CRITERIA = {"entropy": "gain", "log_loss": "gain"}
+_CHOICES = {"min_weight_fraction_leaf": "min_leaf_share"}
 
 
 class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
     tree_: Tree
     # An estimator from an older pickle lacks these.
     criterion: str | None = None
+    min_weight_fraction_leaf: float | Fraction | None = None
     confidence: float | Fraction | None = None
     class_weight: Literal["balanced"] | ByClass | None = None
     priors: Literal["equal"] | ByClass | None = None
@@ -63,6 +66,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         prune: Pruning | None = None,
         alpha: float | Fraction | AlphaRule | None = None,
         criterion: str | None = None,
+        min_weight_fraction_leaf: float | Fraction | None = None,
     ) -> None:
         self.recipe = recipe
         self.max_depth = max_depth
@@ -72,6 +76,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         self.prune = prune
         self.alpha = alpha
         self.criterion = criterion
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
 
     def __sklearn_tags__(self) -> object:
         tags = super().__sklearn_tags__()
@@ -82,7 +87,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         given = self.get_params(deep=False)
         base = given.pop("recipe")
         changes: dict[str, Any] = {
-            name: value for name, value in given.items() if value is not None
+            _CHOICES.get(name, name): value for name, value in given.items() if value is not None
         }
         if "alpha" in changes:
             changes.setdefault("prune", "cost-complexity")
@@ -212,24 +217,27 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
         prune: Pruning | None = None,
         alpha: float | Fraction | AlphaRule | None = None,
         criterion: str | None = None,
+        min_weight_fraction_leaf: float | Fraction | None = None,
         confidence: float | Fraction | None = None,
         class_weight: Literal["balanced"] | ByClass | None = None,
         priors: Literal["equal"] | ByClass | None = None,
         loss: ByMistake | None = None,
     ) -> None:
-        self.recipe, self.max_depth, self.min_split, self.min_leaf = (
+        super().__init__(
             recipe,
-            max_depth,
-            min_split,
-            min_leaf,
+            max_depth=max_depth,
+            min_split=min_split,
+            min_leaf=min_leaf,
+            min_gain=min_gain,
+            prune=prune,
+            alpha=alpha,
+            criterion=criterion,
+            min_weight_fraction_leaf=min_weight_fraction_leaf,
         )
-        self.min_gain, self.prune, self.alpha, self.criterion = min_gain, prune, alpha, criterion
-        self.confidence, self.class_weight, self.priors, self.loss = (
-            confidence,
-            class_weight,
-            priors,
-            loss,
-        )
+        self.confidence = confidence
+        self.class_weight = class_weight
+        self.priors = priors
+        self.loss = loss
 
     def fit(self, X: Features, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grow the tree. Columns may hold text and gaps."""

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import purity
 from purity import C45, CART, RPART, strategies
+from purity.spec.costs import AlteredImpurity, LeastRisk, costs
 from tests.peers.tables import random_table
 from tests.support import ROOT, table
 
@@ -204,3 +205,16 @@ def test_rparts_printout_states_risks_and_not_errors():
     assert (found.aspect, found.chosen_score, found.expected_score) == ("label", 9, 1.5)
     with pytest.raises(purity.PurityError, match="--loss"):
         purity.audit(PRINTED, SIX)
+
+
+def test_the_gain_under_priors_counts_the_missing_rows_as_they_are():
+    """u = (3/4, 3/2). The known rows weigh 9/4 and 3/2, with Gini 12/25, and are 15/4 of 6."""
+    data = table("x = 1 2 3 4 ? ?; y = a a a b a b")
+    assert purity.best_splits(data, evolve(CART, priors="equal"))[0].gain == F(12, 25) * F(5, 8)
+
+
+def test_a_class_of_prior_0_counts_only_where_it_is_alone():
+    found = costs((4, 2), (1, 0), {})
+    assert found.units == (F(3, 2), 0) and AlteredImpurity(purity.gini, found)((0, 2)) == 0
+    answers = [LeastRisk(costs=found).answer(purity.Leaf(tally, 1)) for tally in ((1, 2), (0, 2))]
+    assert answers == [[1, 0], [0, 1]]

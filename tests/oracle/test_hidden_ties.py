@@ -114,6 +114,30 @@ def test_ties_that_move_validation_accuracy_are_not_wrong(case):
     assert "wrong" not in {verdict(*VALIDATED[case], rng, validated=True) for _ in range(60)}
 
 
+@pytest.mark.parametrize(
+    ("text", "changes"),
+    [
+        (
+            "x0 = 0 2 0 0 1; x1 = q q r q p; x2 = p q s s q; y = Y M N N Y",
+            {"min_leaf": 0, **RAISING},
+        ),
+        (
+            "x0 = ? q r r q ? ? r p; x1 = 1 0 0 1 3 1 0 3 ?; y = Y N M Y M Y N N M",
+            {"collapse": True, "missing": "better-side", "max_bins": 4},
+        ),
+        (
+            "x0 = q ? r p r s ? s s q r ? q s s r ? p; x1 = ? 0 3 ? 2 3 3 2 3 1 ? ? 3 0 1 0 3 2; "
+            "x2 = 1 0 2 0 ? 2 0 3 3 3 1 1 1 ? 3 0 ? 0; y = N Y Y N N M Y M M Y N N N Y Y Y N N",
+            {"max_bins": 4},
+        ),
+    ],
+    ids=["the side of an absent level", "below a doubtful test", "inside a merged leaf"],
+)
+def test_another_numbering_of_sorted_levels_is_not_wrong(text, changes):
+    rng, recipe = random.Random(0), evolve(purity.SPARK, **changes)
+    assert "wrong" not in {verdict(text, recipe, rng) for _ in range(20)}
+
+
 def test_a_tie_for_the_largest_branch_excuses_no_other_tree():
     text, recipe = CASES["the largest branch"]
     assert purity.audit(nested(text, recipe, prune="none"), table(text), recipe).verdict == "wrong"

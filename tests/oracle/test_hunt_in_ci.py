@@ -161,13 +161,9 @@ def test_one_process_can_answer_table_after_table(otherwise, kind, tmp_path):
     ("recipe", "flags"),
     [
         (ID3, "--recipe id3"),
-        pytest.param(
-            evolve(C45, prune="none", average_gain_guard=False), None, marks=pytest.mark.slow
-        ),
-        pytest.param(
-            evolve(CART, criterion="gain", max_depth=2, min_leaf=2), None, marks=pytest.mark.slow
-        ),
-        pytest.param(purity.J48, "--recipe j48", marks=pytest.mark.slow),
+        (evolve(C45, prune="none", average_gain_guard=False), None),
+        (evolve(CART, criterion="gain", max_depth=2, min_leaf=2), None),
+        (purity.J48, "--recipe j48"),
     ],
     ids=["id3", "no guard", "limits", "j48"],
 )

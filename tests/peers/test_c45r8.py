@@ -101,6 +101,7 @@ def test_the_recorded_trees(name):
     for recipe in (None, UNPRUNED):
         report = purity.audit(text, data, recipe, suggest=False)
         assert report.conforms and report.recipe == (recipe or C45R8), str(report)
+        assert recipe or "c45r8" in report.conforms_to
 
 
 # Where the real program leaves its rules, the first node at fault: before pruning, and after.

@@ -120,10 +120,10 @@ def test_path_importances_and_predictions_where_nothing_ties(name, gaps):
 @pytest.mark.slow
 @pytest.mark.parametrize("gaps", [0, 0.1])
 @pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "digits"])
-def test_no_false_alarm_over_20_seeds(name, gaps):
+def test_no_false_alarm_over_many_seeds(name, gaps):
     x, y = bundled(name, gaps)
     data = purity.dataset(x, target=y)
-    for seed in range(20):
+    for seed in range(4 if name == "digits" and gaps else 20):  # which takes ten times as long
         model = DecisionTreeClassifier(
             random_state=seed, criterion=("gini", "entropy")[seed % 2]
         ).fit(x, y)

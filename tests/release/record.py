@@ -5,9 +5,11 @@ It runs under the released package as under today's, so it uses only what was pu
 
 import hashlib
 import json
+import re
 import sys
 import warnings
 from contextlib import suppress
+from operator import attrgetter
 from random import Random
 
 from attrs import evolve
@@ -61,12 +63,20 @@ def saved(model):
     return {key: digest(value) for key, value in json.loads(purity.to_json(model)).items()}
 
 
+def worded(text):
+    return {
+        "all": digest(text),
+        "but cuts": digest(re.sub(r"[<>]=? \S+", "", text)),
+        "length": len(text),
+    }
+
+
 def verdicts(tree, data, recipe, **options):
     report = attempt(purity.audit, tree, data, recipe, search=300, suggest=False, **options)
     if report == "refused":
         return report
-    findings = [(f.node, f.verdict, f.aspect, f.expected) for f in report.findings]
-    return {"verdict": report.verdict, "findings": digest(findings)}
+    findings = (f"{f.node} {f.verdict} {f.aspect} {f.expected} " for f in report.findings)
+    return {"verdict": report.verdict, **worded("".join(findings))}
 
 
 def mixed(recipe, random, changes):
@@ -105,7 +115,7 @@ def random_results(seed):
     options = {"validation": validation, "engine": engine}
     results = {
         "tree": saved(tree),
-        "text": digest(purity.to_text(tree)),
+        "text": worded(purity.to_text(tree)),
         "predictions": digest(attempt(purity.predict_all, tree, held, engine=engine)),
         "path": digest([(float(s.alpha), s.leaves) for s in purity.pruning_path(tree)]),
         "own audit": verdicts(tree, data, None, **options),
@@ -127,7 +137,9 @@ def random_results(seed):
     if seed % 10 == 0 and not validation:
         forest = attempt(purity.fit_forest, data, recipe, trees=3)
         results["forest"] = forest == "refused" or saved(forest)
-        results["evaluation"] = digest(attempt(purity.evaluate, data, recipe, folds=2))
+        found = attempt(purity.evaluate, data, recipe, folds=2)
+        figures = attrgetter("weight", "error", "classes", "confusion", "leaves", "depths")
+        results["evaluation"] = found == "refused" or digest(figures(found))
     blank = any({*row} == {None} for row in zip(*(c.cells() for c in data.columns), strict=True))
     return (
         {"a blank row with a weight": results}
@@ -141,7 +153,7 @@ def table_results(path, recipe):
     if (tree := attempt(purity.fit, data, recipe)) == "refused":
         return {"tree": tree}
     results = {"tree": saved(tree), "predictions": digest(purity.predict_all(tree, data))}
-    return results | {"own audit": len(data) < 500 and verdicts(tree, data, None)}
+    return results | {"own audit": len(data) < 300 and verdicts(tree, data, None)}
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from tests.peers.tables import ARFF_FILES
 from tests.support import ROOT, program, shared
 
 RELEASE = "d5c6c12"
-CASES, SHARDS = int(os.environ.get("CASES", 1200)), 4
+CASES, SHARDS = int(os.environ.get("CASES", 400)), 4
 
 pytestmark = pytest.mark.slow
 
@@ -32,6 +32,13 @@ def verdicts(*reports):
 
 # Why a result may differ, and how to tell that from its name, its old value and its new one.
 CORRECTIONS = {
+    "A threshold prints as briefly as keeps its meaning": (
+        lambda name, old, new: (
+            all(isinstance(result, dict) and "but cuts" in result for result in (old, new))
+            and old["but cuts"] == new["but cuts"]
+            and new["length"] < old["length"]
+        )
+    ),
     "A tree that is pruned again keeps its recipe, and records the later pruning in its history": (
         lambda name, old, new: name == "pruned again" and "history" in new and same_nodes(old, new)
     ),

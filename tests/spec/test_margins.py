@@ -12,6 +12,7 @@ from purity import C45, CART, ID3, J48, Fork, Leaf, Moments, Multiway, Threshold
 from purity.spec.choose import Contest
 from purity.spec.parts.custom import CustomRule, PartError
 from purity.spec.prune.accounts import Account, Rule, decision, stayed
+from purity.spec.prune.choosing_alpha import chosen_step
 from purity.spec.prune.raising import Raising, largest_branches
 from purity.spec.rows import Candidates
 from purity.spec.tree import fits
@@ -173,3 +174,17 @@ def test_which_tests_fit_an_ordered_column_or_a_lone_level():
 
 def test_the_powers_0_and_1():
     assert log2(3) ** 0 == 1 and log2(3) ** 1 == log2(3) and isinstance(log2(3) ** 0, F)
+
+
+def test_a_veto_spares_branches_that_are_large_enough_within_the_margin():
+    vetoing = evolve(ID3, min_leaf=2, min_leaf_vetoes=True)
+    weights = [1, 1 - F(1, 100), 1, 1, 1]
+    data = purity.dataset({"x": range(5), "y": [*"aabbb"]}, weight=weights)
+    assert [purity.fit(data, evolve(vetoing, tolerance=t)).leaves for t in (0, F(1, 50))] == [1, 2]
+
+
+def test_the_1_se_rule_allows_one_standard_error():
+    def path(variance):
+        return [purity.ValidatedStep(0, 0, 0, 0, F(x), 0.0, F(variance)) for x in (9, 6, 3)]
+
+    assert [chosen_step(path(variance), "cv-1se") for variance in (8, 9)] == [2, 1]

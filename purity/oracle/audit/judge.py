@@ -153,10 +153,11 @@ class Judge:
             )
         else:
             fault = self._refusal(claimed, contest, literal, mismatch)
-        yield (
-            next(iter(literal), None),
-            evolve(fault, verdict="undecided", reason=doubt) if doubt else fault,
-        )
+        if doubt:  # then any reading may be right, so the rows below are known only if there is one
+            every = [*literal, *rounded_readings(rows, claim)]
+            fault = evolve(fault, verdict="undecided", reason=doubt)
+            literal = literal if len(every) == 1 else []
+        yield next(iter(literal), None), fault
 
     def _admit(
         self, claimed: ClaimedNode, reading: Reading, contest: Contest | None

@@ -169,7 +169,9 @@ class Latitude:
         every = concat(
             ["no split"] if c is None else settled(c.outcomes()) for c in self.contests(site)
         )
-        for outcome in chain(every, stops):
+        # With no tolerance, no other order of the levels is tried.
+        orders = [Untried.NOT_LISTED] * (not self.tolerance and self._has_equal_keys(site.rows))
+        for outcome in chain(every, stops, orders):
             found = (
                 outcome.candidate.split
                 if isinstance(outcome, Competitor)

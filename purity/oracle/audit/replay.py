@@ -26,6 +26,7 @@ from purity.oracle.audit.raisings import Found, Raisings, picking
 from purity.oracle.audit.results import Result, Trail, unless_untried
 from purity.oracle.audit.rows import count_up_to, unplaced
 from purity.oracle.readers.claims import Claim
+from purity.peers.sorted_levels import SortedLevels
 from purity.peers.spark import MergeLeaves
 from purity.spec.grow import branch_out, steps
 from purity.spec.numbers import Rational
@@ -193,6 +194,14 @@ class Replay:
             and any(unplaced(self.root, n.test) for n in tree.nodes[1:] if isinstance(n, Fork))
         )
 
+    def _levels_may_move(self) -> bool:
+        """Whether a raised or held-out row could have a level whose side only the levels' numbering decides."""
+        return (
+            isinstance(self.learner.search.categorical, SortedLevels)
+            and bool(self.raises or occasions(self.learner.prune))
+            and any(attribute.kind == "categorical" for attribute in self.judge.schema.attributes)
+        )
+
     def _goes_bottom_up(self) -> bool:
         """Whether `Raisings` covers this learner: it sends no row by a surrogate or a side."""
         *earlier, last = self.learner.prune
@@ -227,8 +236,10 @@ class Replay:
 
     def _searched(self, report: bool) -> Iterator[Sequence[Node] | Untried]:
         """The nodes of each tree that may be the claimed one, or near it."""
-        if report:
+        if report or not self._misstated():
             yield finished(self.root, steps(self.root), self.evidence.held_out).nodes
+        if self._levels_may_move():
+            yield Untried.NOT_LISTED
         if not self._goes_bottom_up():
             yield from (
                 tree if isinstance(tree, Untried) else tree.nodes for tree in self.candidates()

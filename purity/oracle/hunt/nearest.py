@@ -21,6 +21,8 @@ from purity.spec.recipe import Recipe
 from purity.spec.walks import depth_of
 
 _STARTS = 3
+# In unexplained nodes: each must explain two, and a change is preferred, since it leaves all to be judged.
+_CHANGE, _WAIVER = 1.5, 1.75
 # Beside the choices that books differ on: the limits that programs set by default.
 _LIMITS = (
     *(("min_split", n) for n in (0, 3, 4, 5, 10, 20)),
@@ -100,21 +102,21 @@ def _steps(guess: Guess, depth: int, regression: bool) -> Iterator[Guess]:
         evolve(guess, changes=tuple(c for c in guess.changes if c[0] != name)) for name in own
     )
     yield evolve(guess, one_branch=not guess.one_branch)
+    if guess.one_branch:  # it waives pruning too, so it can pass for having none
+        yield Guess(guess.name, tuple((own | {"prune": "none"}).items()))
     for name, value in (*(entry[:2] for entry in NEIGHBOURS), *_LIMITS, ("max_depth", depth)):
         if learner and is_neighbour(learner.base, name, value):
             yield evolve(guess, changes=tuple((own | {name: value}).items()))
 
 
 def _climbed(
-    guess: Guess, scores: _Scores, depth: int, in_time: Callable[[], bool]
+    guess: Guess, scores: _Scores, depth: int, in_time: Callable[[], bool], to_beat: float
 ) -> tuple[float, Guess]:
     def cost(guess: Guess, unexplained: float) -> float:
-        return unexplained + 1.5 * (
-            len(guess.changes) + guess.one_branch
-        )  # a change must explain two nodes
+        return unexplained + _CHANGE * len(guess.changes) + _WAIVER * guess.one_branch
 
     best = cost(guess, scores.total(guess))
-    while in_time():
+    while in_time() and cost(guess, _CHANGE) < to_beat:
         start, failing = guess, [t for t in range(len(scores.questions)) if scores.of(guess, t)]
         for step in _steps(start, depth, scores.regression):
             if (
@@ -146,6 +148,7 @@ def nearest(questions: Sequence[Question], regression: bool, in_time: Callable[[
 
     best: tuple[float, Guess] = math.inf, named[0]
     for start in sorted(named, key=promise)[:_STARTS]:
-        if best[0] > 1.5:
-            best = min(best, _climbed(start, scores, depth, in_time), key=lambda found: found[0])
+        if best[0] > _CHANGE:
+            climbed = _climbed(start, scores, depth, in_time, best[0])
+            best = min(best, climbed, key=lambda found: found[0])
     return best[1]
