@@ -73,7 +73,10 @@ def audits(seeds):
             for *x, label, w in zip(*codes.values(), y, weights, strict=True)
         ]
         features = functions.col("features").alias(
-            "features", metadata={"ml_attr": {"attrs": kinds, "num_attrs": len(codes)}}
+            "features",
+            metadata={
+                "ml_attr": {"attrs": {k: v for k, v in kinds.items() if v}, "num_attrs": len(codes)}
+            },
         )
         frame = session.createDataFrame(rows, ["features", "label", "w"]).select(
             features, "label", "w"
