@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeAlias, cast
 from attrs import evolve
 from toolz import concat, unique
 
-from purity.io.limits import MAX_CELLS
+from purity.io.limits import MAX_ARRAY_CELLS, MAX_CELLS
 from purity.io.numbers import compact
 from purity.io.table import Series, Table, check_size
 from purity.spec.data import Label
@@ -145,7 +145,7 @@ def _columns(data: object, names: Sequence[str] | None) -> list[Series]:
             raise PurityError(
                 f"{SOURCE}: expected an array with two dimensions{wanted}, not the shape {array.shape}"
             )
-        check_size(array.size, SOURCE, MAX_CELLS)
+        check_size(array.size, SOURCE, MAX_ARRAY_CELLS if array.dtype.kind in "fiu" else MAX_CELLS)
         return [
             series_of(f"x{i}" if names is None else names[i], array[:, i])
             for i in range(array.shape[1])
@@ -191,5 +191,6 @@ def table_of(
             raise PurityError(
                 f"{SOURCE}, column {column.name!r}: {length} cells, but {series[0].name!r} has {lengths[0]}"
             )
-    check_size(sum(lengths), SOURCE, MAX_CELLS)
+    check_size(sum(lengths), SOURCE, MAX_ARRAY_CELLS)
+    check_size(sum(len(s.cells) for s in series if not isinstance(s.cells, bytes)), SOURCE)
     return Table(SOURCE, series, lengths[0] if lengths else 0)

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 from attrs import define, frozen
 
-from purity.io.limits import MAX_FILE_CELLS
+from purity.io.limits import MAX_CELLS
 from purity.io.numbers import Mark
 from purity.spec.data import Kind, Label
 from purity.spec.errors import Notice, PurityError
@@ -91,7 +91,7 @@ def notify(message: str) -> None:
     warnings.warn(message, Notice, stacklevel=3)
 
 
-def check_size(cells: int, source: str, limit: int = MAX_FILE_CELLS) -> None:
+def check_size(cells: int, source: str, limit: int = MAX_CELLS) -> None:
     """Refuse a table that is too large."""
     if cells > limit:
         raise PurityError(f"{source}: more than the limit of {limit:,} cells")

@@ -104,3 +104,9 @@ def test_a_float_means_the_decimal_that_prints_it():
 def test_bad_data_is_refused(data, words):
     with pytest.raises(purity.PurityError, match=words):
         purity.dataset(data)
+
+
+@pytest.mark.parametrize(("cell", "limit"), [(1.0, "200,000,000"), ("a", "50,000,000")])
+def test_too_large_an_array_is_refused_at_once(cell, limit):
+    with pytest.raises(purity.PurityError, match=limit):
+        purity.dataset(np.broadcast_to(cell, (int(limit.replace(",", "")) // 10 + 1, 10)))
