@@ -60,8 +60,9 @@ def test_a_gain_within_the_margin_of_0_is_none():
 
 
 def test_a_vetoed_test_stops_growth_only_if_it_may_win():
-    vetoing = evolve(ID3, min_leaf=2, min_leaf_vetoes=True)
-    tied, clear = table("x = 1 2 3 4; y = a b b a"), table("x = 1 2 3 4; z = 1 2 2 2; y = a a b b")
+    vetoing = evolve(ID3, min_leaf=3, min_leaf_vetoes=True)
+    tied = table("x = 1 1 1 1 2 2 2 2; z = 1 1 2 2 2 2 2 2; y = a b a b a b a b")
+    clear = table("x = 1 1 1 2 2 2; z = 1 2 2 2 2 2; y = a a a b b b")
     assert [contest_at(site_of(d, vetoing)).may_stop() for d in (tied, clear)] == [
         "small branch",
         None,
