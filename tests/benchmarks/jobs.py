@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 import warnings
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -132,13 +133,16 @@ def rpart():
     return lambda: float(command().stdout)
 
 
-def from_a_file(work):
+def write_table(path):
     """100,000 rows of 10 numbers with four decimals, and a class."""
     x, y = make_classification(100_000, 10, n_informative=5, flip_y=0.05, random_state=0)
+    pd.DataFrame(x.round(4)).add_prefix("x").assign(y=y).to_csv(path, index=False)
+
+
+def from_a_file(work):
     folder = tempfile.TemporaryDirectory()
-    pd.DataFrame(x.round(4)).add_prefix("x").assign(y=y).to_csv(
-        Path(folder.name, "table.csv"), index=False
-    )
+    with ProcessPoolExecutor(1) as pool:  # memory freed here would hide what reading takes
+        pool.submit(write_table, Path(folder.name, "table.csv")).result()
     return lambda: work(Path(folder.name, "table.csv"))
 
 
