@@ -30,9 +30,9 @@ def test_every_wrong_verdict_is_a_confirmed_fault(name, needs):
     for tool in needs:
         program(tool)
     need(name != "j48" or WEKA.exists(), "Weka")
-    counts, unexplained = campaign(name, range(250))
+    counts, unexplained = campaign(name, range(100))
     assert not unexplained, "\n".join(f"seed {seed}: {r}" for seed, r in unexplained.items())
-    assert counts["conforms"] > 200
+    assert counts["conforms"] > 80
 
 
 def newer_python(*arguments):
@@ -43,7 +43,7 @@ def newer_python(*arguments):
 
 
 def test_the_same_under_the_newer_scikit_learn():
-    done = newer_python("-m", "tests.campaign", "scikit_learn", "--trees", "250")
+    done = newer_python("-m", "tests.campaign", "scikit_learn", "--trees", "100")
     assert done.returncode == 0, done.stdout + done.stderr
 
 

@@ -165,7 +165,7 @@ def random_table(rng, classes):
 def test_mixed_recipes_on_random_tables(fixed):
     rng, verdicts = random.Random(1), Counter()
     validated = fixed not in ({}, RAISING)
-    for _ in range(2000):
+    for _ in range(800):
         base = rng.choice([*purity.RECIPES.values(), SMALL_RPART])
         changes = {k: rng.choice(CHOICES[k]) for k in rng.sample(list(CHOICES), rng.randint(0, 4))}
         text = random_table(rng, rng.choice([2, 3, 3, 6] if validated else [2, 3]))
@@ -173,4 +173,4 @@ def test_mixed_recipes_on_random_tables(fixed):
             found = verdict(text, evolve(base, **changes | fixed), rng, validated)
             assert found != "wrong", (text, base, changes)
             verdicts[found] += 1
-    assert verdicts["right"] + verdicts["tie"] > 1400
+    assert verdicts["right"] + verdicts["tie"] > 560

@@ -1,6 +1,7 @@
 """Today's code beside the released commit: the same saved trees, predictions and verdicts.
 
-Each kind of difference must be named in CORRECTIONS. CASES=10000 compares more random cases.
+Each kind of difference must be named in CORRECTIONS. CASES=10000 compares more random cases,
+and all the UCI tables.
 """
 
 import io
@@ -17,7 +18,8 @@ from tests.peers.tables import ARFF_FILES
 from tests.support import ROOT, program, shared
 
 RELEASE = "d5c6c12"
-CASES, SHARDS = int(os.environ.get("CASES", 400)), 4
+CASES, SHARDS = int(os.environ.get("CASES", 240)), 4
+UCI = ARFF_FILES if "CASES" in os.environ else ARFF_FILES[::3]
 
 pytestmark = pytest.mark.slow
 
@@ -115,5 +117,5 @@ def test_random_tables_and_mixes_of_choices(released, shard):
 
 @pytest.mark.parametrize("shard", range(SHARDS))
 def test_the_uci_tables(released, shard):
-    paths = [shared(f"data/uci/{name}.arff") for name in ARFF_FILES[shard::SHARDS]]
+    paths = [shared(f"data/uci/{name}.arff") for name in UCI[shard::SHARDS]]
     assert unexplained(*(results(p, "tables", *paths) for p in (released, ROOT))) == []
