@@ -117,7 +117,9 @@ class Recipe(Saved):
 
     def __attrs_post_init__(self) -> None:
         for choice in fields(Recipe):
-            value = native(getattr(self, choice.name))
+            if (given := getattr(self, choice.name)) is choice.default:
+                continue
+            value = native(given)
             object.__setattr__(self, choice.name, value)
             if expected := _expected(choice.type, value):
                 raise PurityError(f"{choice.name} must be {expected}, not {value!r}")
