@@ -72,6 +72,7 @@ def with_costs(draw):
     )
 
 
+@pytest.mark.slow
 @given(with_costs())
 def test_both_paths_the_audit_and_the_saved_file_agree(case):
     data, recipe = case

@@ -61,6 +61,7 @@ def test_the_recipes_own_gain_as_a_plug_in_gives_its_tree(recipe, gain, data):
     assert purity.audit(tree, data, mine, suggest=False).verdict != "wrong"
 
 
+@pytest.mark.slow
 @given(data=strategies.datasets(min_rows=4, max_rows=16))
 def test_a_stop_and_a_rule_as_plug_ins_give_the_recipes_tree(data):
     mine = purity.learner(C45, name="mine", stop=lambda tally, depth: depth >= 3, prune=BY_ERRORS)

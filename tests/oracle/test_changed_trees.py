@@ -327,6 +327,7 @@ def test_a_changed_tree_conforms_only_if_it_is_still_right(case):
     assert seen[False] > 60 and seen[True]
 
 
+@pytest.mark.slow
 def test_the_guard_is_held_to_an_independent_one():
     """Every root test of a stump is judged alike, on tables where the guard overrules the best ratio."""
     recipe, overruled = evolve(AS_IN_THE_BOOKS["c45"], prune="none", max_depth=1), 0

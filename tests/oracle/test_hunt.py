@@ -93,6 +93,7 @@ def test_a_right_learner_in_floating_point_passes(style):
     assert found.tables > 150 and found.undecided <= 3
 
 
+@pytest.mark.slow
 def test_purity_passes_its_own_hunt_in_regression():
     purity.assert_conforms(
         lambda rows: purity.to_nested(purity.fit(purity.dataset(rows), REGRESSION)),
@@ -101,6 +102,7 @@ def test_purity_passes_its_own_hunt_in_regression():
     )
 
 
+@pytest.mark.slow
 def test_one_line_in_a_test_file():
     with pytest.raises(AssertionError, match="right if growth stops at zero gain"):
         purity.assert_conforms(learner("id3", "stop at zero gain"), ID3, missing=False, faults=1)
@@ -117,6 +119,7 @@ def tables_seen(**options):
     return seen
 
 
+@pytest.mark.slow
 def test_the_seed_decides_the_tables():
     assert tables_seen() == tables_seen() != tables_seen(seed=1)
 

@@ -16,6 +16,7 @@ def following(recipe):
     return lambda rows: purity.to_nested(purity.fit(purity.dataset(rows), recipe))
 
 
+@pytest.mark.slow
 def test_it_goes_on_after_a_fault_and_lists_each_kind():
     def learner(rows):
         if any(row["x0"] is None for row in rows):
@@ -39,6 +40,7 @@ def test_it_goes_on_after_a_fault_and_lists_each_kind():
     ]
 
 
+@pytest.mark.slow
 def test_a_learner_may_decline_tables_but_not_all_that_matter():
     def only(wanted):
         def learner(rows):
@@ -83,6 +85,7 @@ def test_running_out_of_time_is_no_pass(run):
     assert (code, json.loads(out)["verdict"], json.loads(out)["skipped"]) == (3, "undecided", 3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "recipe", [RPART, C45, evolve(CART, priors={"a": 1, "b": 3})], ids=["rpart", "c45", "priors"]
 )

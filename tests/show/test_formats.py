@@ -118,6 +118,7 @@ document.title = JSON.stringify({
 </script>"""
 
 
+@pytest.mark.slow
 def test_the_page_in_a_browser(tmp_path):
     page = tmp_path / "page.html"
     page.write_text(purity.explain(purity.read("weather-numeric"), ID3).to_html() + PROBE, "utf-8")

@@ -27,7 +27,7 @@ def only(*names):
 
 @pytest.fixture(scope="module")
 def recipe(request):
-    return ALL[request.param]
+    return (ALL | {"regression": REGRESSION})[request.param]
 
 
 every_recipe = only(*ALL)
@@ -173,7 +173,7 @@ def cut(tree, position):
     return evolve(tree, nodes=(*tree.nodes[:position], leaf, *tree.nodes[end + 1 :]))
 
 
-@pytest.mark.parametrize("recipe", [*ALL.values(), REGRESSION], ids=[*ALL, "regression"])
+@only(*ALL, "regression")
 @given(more=st.data(), strict=st.booleans())
 def test_reduced_error_pruning_is_the_textbook_loop_and_loses_no_accuracy(recipe, more, strict):
     train, held = halves(
@@ -273,7 +273,7 @@ def test_cost_complexity_pruning_is_the_brute_force_optimum(recipe, data, cost):
             )
 
 
-@pytest.mark.parametrize("recipe", [*ALL.values(), REGRESSION], ids=[*ALL, "regression"])
+@only(*ALL, "regression")
 @given(more=st.data())
 def test_save_then_load_is_the_identity(recipe, more):
     data = more.draw(strategies.datasets(weights=True, regression=recipe.regression))

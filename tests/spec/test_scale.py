@@ -52,6 +52,7 @@ def test_a_tree_1500_levels_deep(tmp_path):
         assert purity.audit(purity.to_nested(tree), data, CART).conforms
 
 
+@pytest.mark.slow
 def test_growing_and_pruning_use_no_recursion():
     data = staircase(250)
     purity.fit(data, evolve(CART, max_depth=1))
@@ -121,6 +122,7 @@ def test_fit_save_load_and_predict_on_real_tables(name, recipe):
     assert loaded == tree and right >= max(tree.nodes[0].tally)
 
 
+@pytest.mark.slow
 def test_equal_input_gives_equal_bytes_under_any_hash_seed():
     code = (
         "import purity\n"
