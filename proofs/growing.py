@@ -155,7 +155,7 @@ SHAPES = {
     "3 binary": Shape((2, 2, 2)),
     "4 binary, complete": Shape((2, 2, 2, 2), False),
 }
-QUICK = ("c45: a number and a binary", "cart: 3 and 2 levels", "id3: 2 binary", "c45: 2 binary")
+QUICK = ("cart: 3 and 2 levels", "id3: 2 binary", "c45: 2 binary")
 LARGER = tuple(
     size
     for name in ("id3", "c45", "cart")

@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -18,6 +19,10 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("purity")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # else each full collection walks all of pandas, scikit-learn and the tests
 
 
 @pytest.fixture
