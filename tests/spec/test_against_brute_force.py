@@ -41,8 +41,7 @@ def flat(tree):
     return [node(n) for n in tree.nodes]
 
 
-def checked_tree(data, rows, kinds, name):
-    """The engine's tree, pruned if it is C4.5's, once each stage is seen to be the brute force's."""
+def assert_same_tree(data, rows, kinds, name):
     tree = purity.fit(
         data,
         evolve(RECIPES[name], round_shares=False) if len(rows) > 5 else RECIPES[name],
@@ -51,9 +50,14 @@ def checked_tree(data, rows, kinds, name):
     expected = naive.grow(rows, kinds, len(data.schema.classes), name)
     assert flat(tree) == naive.preorder(expected), rows
     if name == "c45" and len(tree.nodes) > 1:
-        tree = purity.prune_pessimistic(tree)
-        assert flat(tree) == naive.preorder(naive.pessimistic(expected)), rows
-    return tree
+        assert flat(purity.prune_pessimistic(tree)) == naive.preorder(
+            naive.pessimistic(expected)
+        ), rows
+
+
+def assert_textbook_agrees(data, name):
+    tree = getattr(textbook, name).fit(data)
+    assert tree == purity.fit(data, AS_IN_THE_BOOKS[name], engine="plain")
 
 
 @pytest.mark.slow
@@ -82,10 +86,8 @@ def test_every_small_table(scope, name, shard):
             for i, a in enumerate(attributes)
         )
         data = Dataset(schema, columns, pack([y for _, y, _ in rows], labels=schema.classes))
-        tree = checked_tree(data, list(rows), kinds, name)
-        if name == "cart" and None in values:  # the textbook has no surrogates
-            tree = purity.fit(data, AS_IN_THE_BOOKS[name], engine="plain")
-        assert flat(getattr(textbook, name).fit(data)) == flat(tree), rows
+        assert_same_tree(data, list(rows), kinds, name)
+        assert_textbook_agrees(data, name)
 
 
 @pytest.mark.parametrize("name", RECIPES)
@@ -97,4 +99,4 @@ def test_larger_weighted_tables(name, data):
     ]
     kinds = [None if a.kind == "numeric" else len(a.levels) for a in data.schema.attributes]
     if not purity.fit(data, RECIPES[name]).rounded:
-        checked_tree(data, rows, kinds, name)
+        assert_same_tree(data, rows, kinds, name)
