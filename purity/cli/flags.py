@@ -1,34 +1,13 @@
-"""The flags that say how to read a table, and those that make a recipe."""
+"""What the flags of all the commands share."""
 
 import os
 import re
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from difflib import get_close_matches
-from fractions import Fraction
-from typing import Annotated, Any, Literal, TypeAlias, get_args, get_origin
+from typing import Annotated, TypeAlias
 
-from attrs import evolve, fields_dict
 from cyclopts import Group, Parameter
 
-from purity.api.arguments import learner_for
-from purity.api.validating import cross_validated
-from purity.cli.terminal import reading_bar
-from purity.compiler import learner_of
-from purity.io.align import Matcher, aligned
-from purity.io.datasets import build
-from purity.io.numbers import number_in
-from purity.io.sources import read_table
-from purity.io.table import Layout, Table
-from purity.recipes import recipe_named
-from purity.spec.data import Dataset, Label
 from purity.spec.errors import PurityError
-from purity.spec.history import AlphaRule, History
-from purity.spec.learner import Learner
-from purity.spec.numbers import Rational
-from purity.spec.prune.validation import occasions
-from purity.spec.recipe import Pruning, Recipe
 
 
 def _not_a_flag(_: object, name: str | None) -> None:
@@ -41,9 +20,17 @@ Source: TypeAlias = Annotated[str, Parameter(allow_leading_hyphen=True, validato
 Words: TypeAlias = Annotated[
     list[str] | None, Parameter(allow_leading_hyphen=True, json_list=False)
 ]
+Output: TypeAlias = Annotated[
+    str | None,
+    Parameter(
+        name=["--output", "-o"],
+        allow_leading_hyphen=True,
+        help="Write to this file, whole or not at all.",
+    ),
+]
 
-_BY_CLASS = ("class_weight", "priors", "loss")
-_DATA, _RECIPE = Group.create_ordered("Data"), Group.create_ordered("Recipe")
+# Made together, so that help lists them in this order whichever is imported first.
+DATA_GROUP, RECIPE_GROUP = Group.create_ordered("Data"), Group.create_ordered("Recipe")
 
 
 def split(values: Sequence[str] | None, whole: Sequence[str] = ()) -> list[str]:
@@ -61,260 +48,3 @@ def assignment(text: str, flag: str) -> tuple[str, str]:
     if not equals:
         raise PurityError(f"{flag} takes NAME=VALUE, not {text!r}")
     return name.strip(), value.strip()
-
-
-@Parameter(name="*", group=_DATA)
-@dataclass(frozen=True, kw_only=True)
-class FileFlags:
-    missing: Words = None
-    """The words that mean missing, in place of NA, N/A, NaN, null and -."""
-    encoding: str = "utf-8"
-    """The encoding of the files."""
-    no_header: bool = False
-    """The first row is data. The columns are x0, x1, ..."""
-    names: Words = None
-    """The names of the columns, for a file with no header."""
-
-    @property
-    def layout(self) -> Layout:
-        return Layout(
-            self.encoding, not self.no_header, tuple(split(self.names)) if self.names else None
-        )
-
-    @property
-    def blanks(self) -> list[str] | None:
-        return None if self.missing is None else split(self.missing)
-
-
-@Parameter(name="*", group=_DATA)
-@dataclass(frozen=True, kw_only=True)
-class DataFlags(FileFlags):
-    target: str | None = None
-    """The column to predict; by default the last."""
-    ignore: Words = None
-    """Columns to leave out."""
-    categorical: Words = None
-    """Columns of numbers to read as categories."""
-    ordered: Words = None
-    """COLUMN=LOW,...,HIGH: split a category like a number, in this order."""
-    weight: str | None = None
-    """The column of row weights."""
-
-    def build(self, table: Table) -> Dataset:
-        names = [series.name for series in table.series]
-        orders = (assignment(text, "--ordered") for text in self.ordered or ())
-        return build(
-            table,
-            self.target,
-            split(self.ignore, names),
-            split(self.categorical, names),
-            self.weight,
-            self.blanks,
-            {name: split([levels]) for name, levels in orders},
-        )
-
-    def read(self, source: str) -> Dataset:
-        with reading_bar(source) as progress:
-            return self.build(read_table(source, evolve(self.layout, progress=progress)))
-
-    def held_out(self, source: str | None, like: Dataset, regression: bool) -> Dataset | None:
-        """Validation or test rows, read as the training data was."""
-        if source is None:
-            return None
-        schema = evolve(like.schema, classes=()) if regression else like.schema
-        with reading_bar(source) as progress:
-            return aligned(
-                schema,
-                read_table(source, evolve(self.layout, progress=progress)),
-                self.weight,
-                self.blanks,
-            )
-
-
-def _amount(text: str, name: str) -> Rational:
-    parts = [None if "," in part else number_in(part) for part in text.split("/", 1)]
-    with suppress(TypeError, ZeroDivisionError):
-        if (amount := Fraction(*parts)) >= 0:  # type: ignore[arg-type]
-            return amount
-    raise PurityError(f"{name} must be a number of 0 or more, such as 2, 0.25 or 1/3, not {text!r}")
-
-
-def _by_class(text: str, name: str) -> str | list[tuple[str, Rational]]:
-    """A word such as equal, or CLASS=NUMBER,... A class may itself hold commas and signs."""
-    if text.lower() in ("equal", "balanced") and name != "loss":
-        return text.lower()
-    entries = re.findall(r"\s*(.+?)\s*=([^,=]+)(?:,|\Z)|(.)", text, re.DOTALL)
-    if not entries or any(stray for *_, stray in entries):
-        form = {"loss": "TRUE:PREDICTED=NUMBER,...", "priors": "CLASS=NUMBER,... or equal"}
-        flag = f"--{name.replace('_', '-')} takes {form.get(name, 'CLASS=NUMBER,... or balanced')}"
-        raise PurityError(f"{flag}, not {text!r}")
-    return [(key, _amount(number.strip(), name)) for key, number, _ in entries]
-
-
-def _cuts(words: Sequence[str]) -> dict[str, list[Rational | None]]:
-    given = (assignment(text, "--cuts") for text in words)
-    return {name: [number_in(cut) for cut in split([cuts]) if cut] for name, cuts in given}
-
-
-def _with_classes(changes: dict[str, Any], classes: Sequence[Label]) -> dict[str, Any]:
-    """The choices, with each class that they name as the table has it."""
-    match = Matcher(classes)
-
-    def label(text: str) -> Label:
-        return text if (at := match(text)) is None else classes[at]
-
-    def mistake(text: str) -> tuple[Label, ...]:
-        ways = [
-            (text[:at].strip(), text[at + 1 :].strip()) for at, c in enumerate(text) if c == ":"
-        ]
-        if not ways:
-            raise PurityError(f"--loss takes TRUE:PREDICTED=NUMBER, and {text!r} has no colon")
-        return tuple(
-            map(label, max(ways, key=lambda pair: sum(match(side) is not None for side in pair)))
-        )
-
-    named = (
-        {"class_order": [*map(label, changes["class_order"])]} if "class_order" in changes else {}
-    )
-    return (
-        changes
-        | named
-        | {
-            name: [
-                ((mistake if name == "loss" else label)(key), number)
-                for key, number in changes[name]
-            ]
-            for name in _BY_CLASS
-            if isinstance(changes.get(name), list)
-        }
-    )
-
-
-def _setting(name: str, text: str) -> object:
-    """The value of a recipe's choice. Text of the wrong form is passed on for the recipe to refuse."""
-    choices = fields_dict(Recipe)
-    if name not in choices:
-        near = "".join(f"; did you mean {other}?" for other in get_close_matches(name, choices, 1))
-        raise PurityError(f"--set: a recipe has no choice {name!r}{near}")
-    kind = choices[name].type
-    if name == "cuts":
-        return _cuts([text])
-    if name in _BY_CLASS:
-        return _by_class(text, name)
-    if get_origin(kind) is tuple:
-        return split([text])
-    if kind == Rational:
-        return _amount(text, name)
-    if get_origin(kind) is Literal:
-        return text.lower()
-    known = {"true": True, "false": False, "none": None}
-    return int(text) if text.isdecimal() and len(text) < 20 else known.get(text.lower(), text)
-
-
-@Parameter(name="*", group=_RECIPE)
-@dataclass(frozen=True, kw_only=True)
-class RecipeFlags:
-    recipe: Words = None
-    """id3, c45, cart, c45r8, j48, sklearn, rpart or spark. By default c45; cart for regression, priors or a loss."""
-    regression: bool = False
-    """Predict a number."""
-    max_depth: int | None = None
-    """The most tests on a path."""
-    min_split: str | None = None
-    """The least weight of a node that is split."""
-    min_leaf: str | None = None
-    """The least weight that two branches must have."""
-    min_gain: str | None = None
-    """The least gain of a split."""
-    min_impurity: str | None = None
-    """The least impurity of a node that is split."""
-    prune: Pruning | None = None
-    """How to prune the grown tree."""
-    alpha: str | None = None
-    """The price of a leaf; or cv or cv-1se, to choose it by cross-validation. Implies --prune cost-complexity."""
-    cuts: Words = None
-    """COLUMN=CUT,CUT,...: the only cuts of a number, for a learner that bins."""
-    class_weight: Words = None
-    """CLASS=NUMBER,...: multiply the weights of those classes' rows; or balanced."""
-    priors: Words = None
-    """CLASS=NUMBER,...: the probability of each class; or equal."""
-    loss: Words = None
-    """TRUE:PREDICTED=NUMBER,...: the costs of those mistakes. The others cost 1."""
-    validation: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
-    """Held-out rows: for reduced-error pruning, or else to stop growth."""
-    set: Words = None
-    """NAME=VALUE: any other choice of the recipe. See docs/recipes.md."""
-
-    @property
-    def alpha_rule(self) -> AlphaRule | None:
-        """The rule that is to choose α, if it is not given as a number."""
-        return next((rule for rule in get_args(AlphaRule) if rule == str(self.alpha).lower()), None)
-
-    def changes(self) -> dict[str, Any]:
-        """The choices that the flags set."""
-        amounts = ("min_split", "min_leaf", "min_gain", "min_impurity", "alpha")
-        given = {
-            "regression": self.regression or None,
-            "max_depth": self.max_depth,
-            "cuts": _cuts(self.cuts) if self.cuts else None,
-            "prune": self.prune or (None if self.alpha is None else "cost-complexity"),
-            **{
-                name: _amount(text, name)
-                for name in amounts
-                if (text := getattr(self, name)) is not None
-                and not (name == "alpha" and self.alpha_rule)
-            },
-            **{
-                name: _by_class(",".join(words), name)
-                for name in _BY_CLASS
-                if (words := getattr(self, name))
-            },
-        }
-        settings = (assignment(text, "--set") for text in self.set or ())
-        named = {name.replace("-", "_"): text for name, text in settings}
-        return {k: v for k, v in given.items() if v is not None} | {
-            k: _setting(k, v) for k, v in named.items()
-        }
-
-    def applied_to(
-        self, base: Recipe, classes: Sequence[Label] = (), history: History = ()
-    ) -> Recipe:
-        recipe = evolve(base, **_with_classes(self.changes(), classes))
-        stops = self.validation is not None and not occasions(
-            learner_of(recipe, history=history).prune
-        )
-        return evolve(recipe, validation_stop="worse" if stops else recipe.validation_stop)
-
-    def learner(self, recipe: Recipe, folds: int = 10, seed: int = 0) -> Learner:
-        """The recipe's learner, which may choose its own α."""
-        if self.alpha_rule and self.prune not in (None, "cost-complexity"):
-            raise PurityError(
-                f"--alpha {self.alpha} chooses a cost-complexity pruning; drop --prune"
-            )
-        if self.alpha_rule:
-            return cross_validated(recipe, self.alpha_rule, folds=folds, seed=seed)
-        return learner_for(recipe)
-
-    def several(self, classes: Sequence[Label] = (), default: str = "c45") -> list[Recipe]:
-        needs_cart = any(map(self.changes().get, ("regression", "priors", "loss")))
-        names = split(self.recipe) or ["cart" if needs_cart else default]
-        return [self.applied_to(recipe_named(name), classes) for name in names]
-
-    def one(self, classes: Sequence[Label] = (), default: str = "c45") -> Recipe:
-        first, *others = self.several(classes, default)
-        if others:
-            raise PurityError("--recipe: name one; only evaluate takes several")
-        return first
-
-
-FILE_DEFAULTS, DATA_DEFAULTS, RECIPE_DEFAULTS = FileFlags(), DataFlags(), RecipeFlags()
-
-
-Output: TypeAlias = Annotated[
-    str | None,
-    Parameter(
-        name=["--output", "-o"],
-        allow_leading_hyphen=True,
-        help="Write to this file, whole or not at all.",
-    ),
-]

@@ -6,7 +6,9 @@ from attrs import asdict
 
 import purity
 from purity.api.evaluation import comparisons, side_by_side
-from purity.cli.flags import DATA_DEFAULTS, RECIPE_DEFAULTS, DataFlags, Output, RecipeFlags, Source
+from purity.cli.data_flags import DATA_DEFAULTS, DataFlags
+from purity.cli.flags import Output, Source
+from purity.cli.recipe_flags import RECIPE_DEFAULTS, RecipeFlags
 from purity.cli.terminal import check_output, emit, progress_bar, suffix_of, workers
 from purity.io.table import notify
 from purity.show.document import as_json, grid_lines

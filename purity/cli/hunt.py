@@ -5,7 +5,8 @@ from tempfile import TemporaryDirectory
 from typing import cast
 
 import purity
-from purity.cli.flags import RECIPE_DEFAULTS, RecipeFlags, Words, split
+from purity.cli.flags import Words, split
+from purity.cli.recipe_flags import RECIPE_DEFAULTS, RecipeFlags
 from purity.cli.terminal import UNDECIDED, WRONG, emit, progress_bar, say
 from purity.oracle.defaults import FAULTS, SECONDS, TABLES, TIMEOUT, TOLERANCE, Waiver
 from purity.spec.errors import PurityError

@@ -9,16 +9,9 @@ from attrs import evolve
 
 import purity
 from purity.api.arguments import decimals_given, proportion
-from purity.cli.flags import (
-    DATA_DEFAULTS,
-    RECIPE_DEFAULTS,
-    DataFlags,
-    Output,
-    RecipeFlags,
-    Source,
-    Words,
-    split,
-)
+from purity.cli.data_flags import DATA_DEFAULTS, DataFlags
+from purity.cli.flags import Output, Source, Words, split
+from purity.cli.recipe_flags import RECIPE_DEFAULTS, RecipeFlags
 from purity.cli.terminal import (
     BAD_INPUT,
     UNDECIDED,

@@ -10,7 +10,7 @@ from attrs import evolve
 
 import purity
 from purity.api.engine import problem_of, root_rows
-from purity.cli.flags import RecipeFlags
+from purity.cli.recipe_flags import RecipeFlags
 from purity.compiler import learner_of
 from purity.oracle.audit.budget import Budget
 from purity.oracle.audit.growths import Growths
