@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import accumulate, pairwise
-from typing import Literal
+from itertools import accumulate, combinations, groupby
+from typing import Literal, TypeAlias
 
 from attrs import frozen
 
+from purity.spec.choose import TooManyTies
 from purity.spec.data import Schema
 from purity.spec.forest import shuffled, stream
 from purity.spec.numbers import Rational, Real
@@ -15,6 +16,11 @@ from purity.spec.problem import Problem
 from purity.spec.splits import Groups, Split, together
 from purity.spec.tally import Moments, Tally
 from purity.spec.tree import Subset, branch_of
+
+# What becomes of levels of equal key. Order 0 is the schema's, and any other is a shuffle. An audit also
+# asks for the splits that every order offers, "unparted", and for those that "any" order does.
+LevelTies: TypeAlias = int | Literal["unparted", "any"]
+_MOST_EQUAL = 8  # levels of one key whose every subset is tried
 
 
 @frozen
@@ -26,8 +32,7 @@ class SortedLevels(Subsets):
 
     by_weight: bool = False  # Spark's fault: by the weight of the second class, and not its share
     bins: int | None = None
-    # Levels of equal key keep the schema's order. An audit also tries other orders, or parts no such levels.
-    ties: int | Literal["unparted"] = 0
+    ties: LevelTies = 0
 
     def tries_all(self, schema: Schema) -> bool:
         return False  # the rows bound the bins, and so the subsets
@@ -55,22 +60,32 @@ class SortedLevels(Subsets):
         left, right = ([keys[v] for v in keys if branch_of(test, v) == side] for side in (0, 1))
         return max(left) <= min(right) or max(right) <= min(left)
 
+    def _prefixes(self, attribute: int, keys: dict[Rational, Real]) -> Iterator[int]:
+        """The sets of levels that come first, each as a mask of bits."""
+        levels, before = [*map(int, keys)], 0
+        if self.ties and isinstance(self.ties, int):
+            levels = [*shuffled(levels, stream(0, (self.ties, attribute)))]
+        for _, alike in groupby(sorted(levels, key=keys.__getitem__), keys.__getitem__):
+            bits = [1 << level for level in alike]
+            if isinstance(self.ties, int) or len(levels) == 2:  # two levels part in only one way
+                parts = [*accumulate(bits)]
+            elif self.ties == "unparted":
+                parts = [sum(bits)]
+            elif len(bits) <= _MOST_EQUAL:
+                parts = [sum(c) for n in range(len(bits)) for c in combinations(bits, n + 1)]
+            else:
+                raise TooManyTies(f"more than {_MOST_EQUAL} levels sort alike")
+            yield from (before + part for part in parts)
+            before += sum(bits)
+
     def __call__(
         self, problem: Problem, attribute: int, groups: Groups, _: Rational
     ) -> Iterator[Split]:
-        levels, masks = range(len(problem.schema.attributes[attribute].levels)), list[int]()
-        if (keys := self.keys(problem, attribute, groups)) is None:
-            masks += range(1, 2 ** (len(levels) - 1))
-        else:
-            present = [*map(int, groups)]
-            order = sorted(
-                shuffled(present, stream(0, (self.ties, attribute))) if self.ties else present,
-                key=keys.__getitem__,
-            )
-            steps = zip(pairwise(order), accumulate(1 << level for level in order), strict=False)
-            masks += (
-                mask for (a, b), mask in steps if self.ties != "unparted" or keys[a] != keys[b]
-            )
+        levels = range(len(problem.schema.attributes[attribute].levels))
+        keys = self.keys(problem, attribute, groups)
+        masks = (
+            range(1, 2 ** (len(levels) - 1)) if keys is None else self._prefixes(attribute, keys)
+        )
         known, everyone, seen = (
             together(groups.values()),
             sum(1 << int(v) for v in groups),

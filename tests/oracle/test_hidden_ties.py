@@ -138,6 +138,36 @@ def test_another_numbering_of_sorted_levels_is_not_wrong(text, changes):
     assert "wrong" not in {verdict(text, recipe, rng) for _ in range(20)}
 
 
+@pytest.mark.parametrize(
+    ("text", "order", "changes"),
+    [
+        (
+            "x0 = p u t q t q r s u v; x1 = r s p r q q p s t r; y = M N Y M M Y Y M M N",
+            [7, 4, 1, 5, 8, 0, 9, 6, 2, 3],
+            {},
+        ),
+        (
+            "x0 = t r t q p r q s t u u t q q; y = N N N Y Y N Y N M N Y N Y N",
+            [6, 12, 1, 9, 0, 4, 5, 2, 7, 3, 11, 8, 10, 13],
+            {"min_leaf": 3, "min_leaf_vetoes": True, "merge_leaves": False},
+        ),
+    ],
+    ids=["merged", "stopped"],
+)
+def test_a_leaf_that_only_a_rare_numbering_gives_is_not_wrong(text, order, changes):
+    recipe, data = evolve(purity.SPARK, max_depth=1, **changes), table(text)
+    tree = purity.fit(table(reordered(text, order)), recipe)
+    assert (tree.leaves, purity.fit(data, recipe).leaves) == (1, 2)
+    assert purity.audit(purity.to_nested(tree), data, recipe).verdict == "undecided"
+
+
+def test_levels_that_sort_alike_excuse_no_leaf_where_their_order_cannot_matter():
+    """In any order, p q r against s t parts the classes."""
+    data = table("x = p q r s t; y = Y Y Y N N")
+    for tolerance in (0, 1e-9):
+        assert purity.audit("Y", data, purity.SPARK, tolerance=tolerance).verdict == "wrong"
+
+
 def test_a_tie_for_the_largest_branch_excuses_no_other_tree():
     text, recipe = CASES["the largest branch"]
     assert purity.audit(nested(text, recipe, prune="none"), table(text), recipe).verdict == "wrong"

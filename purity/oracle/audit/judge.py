@@ -34,6 +34,8 @@ from purity.spec.rows import Candidate, Candidates, PlainCandidate, Rows
 from purity.spec.splits import Split
 from purity.spec.tally import weight_of
 
+_OTHER_ORDER = "another order of the levels whose keys are equal might lead here"
+
 
 def _competitor_for(split: Split, contest: Contest) -> Competitor | None:
     """The split as it would compete, or None if it cannot."""
@@ -176,14 +178,20 @@ class Judge:
                 return True, self._against(
                     claimed, "rounding", near, contest.preferred if contest else None
                 )
-        loosest = self.latitude.unparted(claimed.site, contest.among) if contest else None
-        if (
-            loosest
-            and (near := _competitor_for(reading.split, loosest))
-            and loosest.may_split(near)
-        ):
-            raise TooManyTies("another order of the levels whose keys are equal might lead here")
+        if contest and self._may_win_by_order(reading.split, contest):
+            raise TooManyTies(_OTHER_ORDER)
         return False, None
+
+    def _may_win_by_order(self, split: Split, contest: Contest) -> bool:
+        """Whether an order of sorted levels that was not tried might let the split win."""
+        if not self.latitude.order_matters(contest.site):
+            return False
+        loosest, choice = self.latitude.unparted(contest.site, contest.among), contest.choice
+        if (own := _competitor_for(split, loosest)) is None:
+            return False
+        # Where the greatest score simply wins, more rivals can only hurt. Elsewhere they may help.
+        is_simple = choice.rank is choice.score and not choice.guard and not self.draws
+        return loosest.may_split(own) if is_simple else not loosest.better_test(own)
 
     def _note(self, claimed: ClaimedNode, gain: Real) -> None:
         self.worths[claimed.position] = claimed, gain * weight_of(claimed.rows.tally)
@@ -279,7 +287,9 @@ class Judge:
                     if best
                     else None
                 )
-                if gain is not None and not self._may_stop_by_rounding(claimed):
+                if gain is not None and not (
+                    self._may_stop_by_rounding(claimed) or self.latitude.order_matters(claimed.site)
+                ):
                     self._note(claimed, gain)
                 return None
             if self.draws and self.draws.may_stop(claimed.site):
@@ -289,6 +299,8 @@ class Judge:
                 return None if best is None else self._against(claimed, "tie", None, best)
             if self._may_stop_by_rounding(claimed):
                 return self._against(claimed, "rounding", None, contest.preferred)
+            if self.latitude.order_matters(claimed.site):
+                raise TooManyTies(_OTHER_ORDER)
         except TooManyTies as error:
             return self._against(claimed, "undecided", None, contest.preferred, str(error))
         return self._against(claimed, "wrong", None, contest.preferred, "no stopping rule applies")

@@ -6,7 +6,7 @@ of itself. Sums of whole numbers are exact in floating point, so they get nothin
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
-from typing import Literal, TypeVar, cast
+from typing import TypeVar, cast
 
 from attrs import evolve, frozen
 from toolz import concat, unique
@@ -14,9 +14,9 @@ from toolz import concat, unique
 from purity.oracle.audit.budget import Untried, settled
 from purity.oracle.audit.rows import counts, has_fractions, levels_at, under
 from purity.peers.common import by_rows
-from purity.peers.sorted_levels import SortedLevels
+from purity.peers.sorted_levels import LevelTies, SortedLevels
 from purity.peers.spark import MergeLeaves
-from purity.spec.choose import Contest, contest_at
+from purity.spec.choose import Contest, TooManyTies, contest_at
 from purity.spec.learner import Learner
 from purity.spec.numbers import Exact, Rational, Real, exact
 from purity.spec.parts.choosing import Competitor
@@ -57,7 +57,7 @@ def _with_limits_moved(learner: Learner, factor: Rational, fractional: bool) -> 
     return evolve(learner, stops=tuple(map(moved, learner.stops)), search=search, vetoes=vetoes)
 
 
-def _with_levels_tied(learner: Learner, ties: int | Literal["unparted"]) -> Learner:
+def _with_levels_tied(learner: Learner, ties: LevelTies) -> Learner:
     levels = evolve(cast("SortedLevels", learner.search.categorical), ties=ties)
     return evolve(learner, search=evolve(learner.search, categorical=levels))
 
@@ -123,29 +123,47 @@ class Latitude:
                 evolve(site, rows=under(site.rows, moved))
                 for moved in self._moved[has_fractions(site.rows)]
             )
-        if self.tolerance and self._has_equal_keys(site.rows):
+        if self.tolerance and self._with_equal_keys(site.rows):
             others = (_with_levels_tied(self.learner, order) for order in range(1, _ORDERS + 1))
             yield from (evolve(site, rows=under(site.rows, other)) for other in others)
 
-    def _has_equal_keys(self, rows: Rows) -> bool:
-        """Whether two levels sort alike, so that a program may have them in either order."""
+    def _with_equal_keys(self, rows: Rows) -> list[int]:
+        """The attributes of which two levels sort alike, so that a program may have them in either order."""
         levels, problem = self.learner.search.categorical, rows.problem
         if not isinstance(levels, SortedLevels) or is_pure(rows.tally):
-            return False
-        categories = (
-            a for a in problem.attributes if problem.schema.attributes[a].kind == "categorical"
-        )
-        keys = (
-            sorted((levels.keys(problem, a, levels_at(rows, a)) or {}).values()) for a in categories
-        )
-        return any(a == b for a, b in concat(map(pairwise, keys)))
+            return []
+        keys = {
+            a: sorted((levels.keys(problem, a, levels_at(rows, a)) or {}).values())
+            for a in problem.attributes
+            if problem.schema.attributes[a].kind == "categorical"
+        }
+        return [a for a in keys if any(low == high for low, high in pairwise(keys[a]))]
 
-    def unparted(self, site: Site, attributes: Sequence[int]) -> Contest | None:
-        """The contest of just the splits that every order of such levels offers, if there are any such."""
-        if not self._has_equal_keys(site.rows):
-            return None
-        rows = under(site.rows, _with_levels_tied(self.learner, "unparted"))
+    def _contest_under(self, site: Site, ties: LevelTies, attributes: Sequence[int]) -> Contest:
+        rows = under(site.rows, _with_levels_tied(self.learner, ties))
         return contest_at(evolve(site, rows=rows), self.allowance(rows), attributes=attributes)
+
+    def unparted(self, site: Site, attributes: Sequence[int]) -> Contest:
+        """The contest of just the splits that every order of such levels offers."""
+        return self._contest_under(site, "unparted", attributes)
+
+    def order_matters(self, site: Site) -> bool:
+        """Whether the order of such levels might change an attribute's best tests.
+
+        An order offers at least the unparted splits, and at most those of any order. If both of these
+        sets have the same best tests, so has every set between them.
+        """
+        if not (attributes := self._with_equal_keys(site.rows)):
+            return False
+
+        def best(ties: LevelTies) -> set[object]:
+            tied = concat(self._contest_under(site, ties, attributes).tied.values())
+            return {(c.candidate.split.test, c.candidate.split.missing_side) for c in tied}
+
+        try:
+            return best("any") != best("unparted")
+        except TooManyTies:
+            return True
 
     def contests(
         self, site: Site, attributes: Sequence[int] | None = None
@@ -169,9 +187,7 @@ class Latitude:
         every = concat(
             ["no split"] if c is None else settled(c.outcomes()) for c in self.contests(site)
         )
-        # With no tolerance, no other order of the levels is tried.
-        orders = [Untried.NOT_LISTED] * (not self.tolerance and self._has_equal_keys(site.rows))
-        for outcome in chain(every, stops, orders):
+        for outcome in chain(every, stops):
             found = (
                 outcome.candidate.split
                 if isinstance(outcome, Competitor)
@@ -184,6 +200,8 @@ class Latitude:
             ) not in seen:
                 seen.add(key)
                 yield found
+        if self.order_matters(site):  # only a few orders were tried
+            yield Untried.NOT_LISTED
 
     def nudged(self, cost: Real, scale: Real) -> list[Real]:
         """A cost that pruning compares with another of this size; then as floating point might have it."""
