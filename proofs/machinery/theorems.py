@@ -9,7 +9,7 @@ from proofs.machinery import logarithm, paths, symbolic
 from proofs.machinery.datasets import count
 from proofs.machinery.induction import total
 from purity.fast import links
-from purity.spec import impurity, missing, numbers, plain, subsets, tally
+from purity.spec import impurity, missing, numbers, plain, tally
 from purity.spec.prune import accounts, pessimistic
 from purity.textbook import c45, cart, classify, samples
 
@@ -74,7 +74,7 @@ def theorem(*sizes, fault=None, faults=(), slow=(), tactic="qfnra-nlsat", **adap
 @contextmanager
 def symbolic_arithmetic():
     """The functions stay as they are. Only these names, which they look up, are rebound."""
-    engine = (impurity, links, missing, numbers, pessimistic, subsets, tally)
+    engine = (impurity, links, missing, numbers, pessimistic, tally)
     with ExitStack() as stack:
         for module in (*engine, c45, cart, classify, samples):
             stack.enter_context(patch.object(module, "Fraction", symbolic.Quotient))

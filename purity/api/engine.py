@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias, cast
 from attrs import evolve, frozen
 
 from purity.api.arguments import check_data
+from purity.api.garbage import collecting_rarely
 from purity.compiler import for_table
 from purity.fast.plan import knows
 from purity.io.align import aligned, as_table
@@ -64,14 +65,15 @@ def problem_of(data: Dataset, learner: Learner) -> Problem:
     data = evolve(data, columns=learner.reading.columns(data.schema, data.columns))
     if not learner.regression:
         return Problem(data, learner)
-    outcomes = [_outcome(label, data.schema.target) for label in data.target.labels]
+    with collecting_rarely():
+        outcomes = [_outcome(label, data.schema.target) for label in data.target.labels]
     if any(outcome is None for outcome in outcomes):
         keys = (
             math.nan if math.isnan(key) or outcomes[int(key)] is None else key
             for key in data.target.keys
         )
         data = evolve(data, target=pack(keys, labels=data.target.labels))
-    return Problem(data, learner, tuple(outcome or 0 for outcome in outcomes))
+    return Problem(data, learner, tuple(0 if outcome is None else outcome for outcome in outcomes))
 
 
 def check_limits(problem: Problem) -> None:

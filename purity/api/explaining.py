@@ -9,6 +9,7 @@ from toolz import concat
 
 from purity.api.arguments import check_progress, learner_for
 from purity.api.engine import Engine, Progress, held_out_rows, problem_of, root_rows
+from purity.api.garbage import collecting_rarely
 from purity.api.growing import located, pruned_by, watched
 from purity.api.predicting import cells_of
 from purity.api.pruning import training_rows
@@ -237,7 +238,8 @@ def explain(
                 )
             yield step
 
-    grown = assemble(root, located(noted(), problem.schema))
+    with collecting_rarely():
+        grown = assemble(root, located(noted(), problem.schema))
     if not workings:
         raise PurityError(
             f"no node is selected: the grown tree has the nodes 0 to {len(grown.nodes) - 1}"

@@ -8,6 +8,7 @@ from typing import TypeAlias
 from attrs import evolve
 
 from purity.api.engine import Progress
+from purity.api.garbage import collecting_rarely
 from purity.api.weights import notice_small_weights
 from purity.io.table import notify
 from purity.show.words import path_words
@@ -46,7 +47,8 @@ def located(grown: Iterable[Step], schema: Schema) -> Iterator[Step]:
 def pruned_by(pruner: Pruner, tree: Tree, evidence: Evidence) -> Tree:
     """Apply one pruning method. If a user's component fails, name the node."""
     try:
-        return pruner(tree, evidence)
+        with collecting_rarely():
+            return pruner(tree, evidence)
     except PartError as error:
         for at in (at for at, node in enumerate(tree.nodes) if node is error.node):
             raise error.at(path_words(tree.nodes[:at], tree.schema)) from error.__cause__
@@ -63,12 +65,13 @@ def grown(
     """
     pairs = [*zip(roots, draws or repeat(None), strict=False)]
     learner = roots[0].problem.learner
-    # A user's functions are called in preorder, so that an error can name its node.
-    if learner.plugins or learner.max_leaves or any(isinstance(r, PlainRows) for r in roots):
-        return [_in_preorder(root, visit, draw) for root, draw in pairs]
-    from purity.fast.growth import Growth, grow_together  # noqa: PLC0415 - loads NumPy
+    with collecting_rarely():
+        # A user's functions are called in preorder, so that an error can name its node.
+        if learner.plugins or learner.max_leaves or any(isinstance(r, PlainRows) for r in roots):
+            return [_in_preorder(root, visit, draw) for root, draw in pairs]
+        from purity.fast.growth import Growth, grow_together  # noqa: PLC0415 - loads NumPy
 
-    return grow_together([Growth(root, visit, draw) for root, draw in pairs])
+        return grow_together([Growth(root, visit, draw) for root, draw in pairs])
 
 
 def _in_preorder(root: Rows, visit: Visit, draw: Draw | None) -> Tree:

@@ -1,6 +1,7 @@
 """Columns as arrays, and a test applied to many rows at once."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,6 +16,7 @@ Flags: TypeAlias = NDArray[np.bool_]
 BigInts: TypeAlias = NDArray[np.object_]  # Python integers, of any length
 
 UNPLACED = -1
+_NOWHERE = np.zeros(0, np.intp)
 
 
 def keys_of(column: Column) -> Floats:
@@ -69,13 +71,12 @@ def routes_of(fork: Fork, columns: Sequence[Column], rows: Ints) -> Ints:
     return routes
 
 
-def grouped(groups: Ints, count: int) -> list[Ints]:
-    """The positions that hold each of 0 .. count − 1."""
-    if count <= 4:
-        return [(groups == group).nonzero()[0] for group in range(count)]
-    order = groups.argsort(kind="stable")
-    edges = groups[order].searchsorted(np.arange(count + 1)).tolist()
-    return [order[edges[group] : edges[group + 1]] for group in range(count)]
+def grouped(groups: Ints, sizes: Sequence[int]) -> list[Ints]:
+    """The positions that hold each of 0, 1, 2 and so on, given how many there are of each."""
+    if len(sizes) <= 4:
+        return [(groups == g).nonzero()[0] if size else _NOWHERE for g, size in enumerate(sizes)]
+    order = groups.astype(np.min_scalar_type(len(sizes))).argsort(kind="stable")  # a radix sort
+    return [order[start:end] for start, end in pairwise(accumulate(sizes, initial=0))]
 
 
 def runs(values: Ints) -> tuple[Ints, Ints]:

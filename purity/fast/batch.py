@@ -137,10 +137,12 @@ class Batch:
 
     def _shared_block(self, attributes: list[int]) -> Block:
         ranks, first = self.coded.ranks, attributes[0]
-        if attributes == [*range(first, first + len(attributes))]:
+        if self.rows.size <= FEW_ROWS and attributes == [*range(first, first + len(attributes))]:
             found = ranks[first : first + len(attributes)].take(self.rows, axis=1)
         else:
-            found = np.array([ranks[attribute].take(self.rows) for attribute in attributes])
+            found = np.empty((len(attributes), *self.rows.shape), ranks.dtype)
+            for attribute, line in zip(attributes, found, strict=True):
+                ranks[attribute].take(self.rows, out=line, mode="clip")  # which needs no buffer
         lines = attributes if self.nodes == 1 else [a for a in attributes for _ in self.samples]
         return Block(lines, found)
 

@@ -10,7 +10,6 @@ import numpy as np
 from attrs import frozen
 
 from purity.fast.arrays import BigInts, Flags, Floats, Ints, keys_of
-from purity.fast.estimate import to_float
 from purity.fast.plan import plan_for
 from purity.spec.numbers import Rational, Real
 from purity.spec.problem import Problem
@@ -21,9 +20,11 @@ from purity.spec.tree import Threshold
 
 def over_one_denominator(numbers: Sequence[Rational]) -> tuple[BigInts, int]:
     """The numbers as integers over their least common denominator."""
-    denominator = math.lcm(*{number.denominator for number in numbers})
-    wholes = [number.numerator * (denominator // number.denominator) for number in numbers]
-    return np.array(wholes, dtype=object), denominator
+    denominators = [number.denominator for number in numbers]
+    common = math.lcm(*set(denominators))
+    factors = {denominator: common // denominator for denominator in set(denominators)}
+    wholes = [n.numerator * factors[d] for n, d in zip(numbers, denominators, strict=True)]
+    return np.array(wholes, dtype=object), common
 
 
 @frozen
@@ -69,7 +70,7 @@ class Coded:
         if problem.learner.regression:
             outcomes, self.outcome_denominator = over_one_denominator(problem.outcomes)
             self.outcomes: BigInts = outcomes[self.targets]
-            self.rough_outcomes = np.array([*map(to_float, problem.outcomes)])[self.targets]
+            self.rough_outcomes = (self.outcomes / self.outcome_denominator).astype(float)
             self.squares: BigInts = self.outcomes * self.outcomes
         self._follow(problem)
 
@@ -105,15 +106,15 @@ class Coded:
 
     def _too_close(self, attribute: int) -> Flags | None:
         """The ranks whose next value may be too close to cut at, if there are any."""
-        gap, keys = float(min(self.plan.gap, 10**300)), self.distinct[attribute]
+        keys = self.distinct[attribute]
         if attribute in self.bins:
             return np.ones(len(keys), bool)
         if not self.plan.gap or not self.is_numeric[attribute] or len(keys) < 2:
             return None
         if self.problem.data.columns[attribute].numbers:
             return np.ones(len(keys), bool)
-        too_close = np.append(~_surely_apart(keys[:-1], keys[1:], gap), False)
-        return too_close if too_close.any() else None
+        apart = _surely_apart(keys[:-1], keys[1:], self.plan.rough_gap)
+        return None if apart.all() else np.append(~apart, False)
 
     def apart(self, attribute: int, low: Ints, high: Ints) -> Flags:
         """The learner's `apart`, for pairs of ranks."""
@@ -122,7 +123,7 @@ class Coded:
         apart = np.ones(len(low), bool)
         doubtful = self.too_close[attribute][low].nonzero()[0]
         if not self.problem.data.columns[attribute].numbers:
-            keys, gap = self.distinct[attribute], float(min(self.plan.gap, 10**300))
+            keys, gap = self.distinct[attribute], self.plan.rough_gap
             doubtful = doubtful[~_surely_apart(keys[low[doubtful]], keys[high[doubtful]], gap)]
         for i in doubtful.tolist():
             apart[i] = self.search.numeric.apart(
@@ -151,6 +152,5 @@ class Coded:
 
 
 def _surely_apart(low: Floats, high: Floats, gap: float) -> Flags:
-    return (
-        high / 2 - low / 2 > gap * 1.01 + (np.abs(low) / 2 + np.abs(high) / 2) * 2.0**-50 + 1e-300
-    )
+    low, high = low / 2, high / 2  # so that nothing overflows
+    return high - low > (np.abs(low) + np.abs(high)) * 2.0**-50 + (gap * 1.01 + 1e-300)

@@ -103,7 +103,10 @@ class VarianceKernel(Kernel):
     def __init__(self, batch: Batch) -> None:
         super().__init__(batch)
         outcomes = [sample.float_outcomes(None) for sample in batch.samples]
-        self.y = y = batch.padded([values for values, _ in outcomes])
+        y = batch.padded([values for values, _ in outcomes])
+        # In fixed point the running sums are exact, and faster. They stay below 2⁶³.
+        one = 2.0 ** (61 - batch.width.bit_length())
+        self.y = (y * one).astype(np.int64)
         self.tags = batch.positions
         self.tag_limit = y.size
         self.depth = 1
@@ -116,14 +119,13 @@ class VarianceKernel(Kernel):
         self.is_small = batch.width <= FEW_ROWS
         self.totals = [[(1 << n) - 1] if self.is_small else [] for n in batch.sizes]
         below, above = self.sides
-        self.expected = below * (y.sum(axis=1, keepdims=True) / batch.column(batch.sizes))
-        self.scale = 1 / (below * np.maximum(above, 1))
+        self.expected = below * (self.y.sum(axis=1, keepdims=True) / batch.column(batch.sizes))
+        self.scale = one**-2 / (below * np.maximum(above, 1))
 
     def gains(self, tags: Ints) -> tuple[Floats, list[Ints]]:
         # The decrease is (Σ_L y − |L| mean)² / (|L| |R|).
-        gains = self.y.take(tags)
-        gains.cumsum(axis=2, out=gains)
-        gains -= self.expected
+        sums = self.y.take(tags, mode="clip")
+        gains: Floats = sums.cumsum(axis=2, out=sums) - self.expected
         gains *= gains
         gains *= self.scale
         if not self.is_small:

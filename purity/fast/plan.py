@@ -52,6 +52,10 @@ class Plan:
     two_sided: bool  # whether rows with a missing value are tried on each side
 
     @cached_property
+    def rough_gap(self) -> float:
+        return float(min(self.gap, 10**300))
+
+    @cached_property
     def by_gain_alone(self) -> bool:
         """Whether the split of greatest plain gain wins, among those that meet `min_leaf`."""
         return not (

@@ -106,10 +106,10 @@ class Compiled:
         """For the rows that start at forks: each node where some end, those rows, and how much of each."""
         tree = self.tree
         going = self.is_fork[starts].nonzero()[0]
-        positions, which = np.unique(starts[going], return_inverse=True)
+        positions, which, sizes = np.unique(starts[going], return_inverse=True, return_counts=True)
         pending = [
             (position, going[at], np.ones(len(at)))
-            for position, at in zip(positions.tolist(), grouped(which, len(positions)), strict=True)
+            for position, at in zip(positions.tolist(), grouped(which, sizes.tolist()), strict=True)
         ]
         while pending:
             position, rows, reach = pending.pop()
@@ -117,7 +117,8 @@ class Compiled:
             if not isinstance(node, Fork):
                 yield position, rows, reach
                 continue
-            lost, *placed = grouped(routes_of(node, columns, rows) - UNPLACED, len(children) + 1)
+            ways = routes_of(node, columns, rows) - UNPLACED
+            lost, *placed = grouped(ways, np.bincount(ways, minlength=len(children) + 1).tolist())
             if node.fallback == "stay":
                 yield position, rows[lost], reach[lost]
                 lost = lost[:0]

@@ -1,6 +1,6 @@
 """`spec.rows.Rows` on arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import cast
 
@@ -18,7 +18,7 @@ from purity.spec.numbers import Rational, exact
 from purity.spec.problem import Problem
 from purity.spec.rows import Candidates
 from purity.spec.splits import Part, Split
-from purity.spec.tally import like
+from purity.spec.tally import like, weight_of
 from purity.spec.tied import EVERY_TIE
 from purity.spec.ties import margins_at
 from purity.spec.tree import Fork, Test
@@ -71,35 +71,38 @@ class FastRows:
         return self.sample.split(test)
 
     def partition(self, fork: Fork) -> list["FastRows"]:
-        sample = self.sample
-        groups, (missing, *parts) = sample.sorted_by(fork.test)
-        if missing.rows and (fork.surrogates or isinstance(fork.fallback, int)):
+        sample, rounded = self.sample, self.rounded
+        groups, parts = sample.sorted_by(fork.test)
+        if parts[0].rows and (fork.surrogates or isinstance(fork.fallback, int)):
             groups = routes_of(fork, self.problem.data.columns, sample.rows) - UNPLACED
-            missing, *parts = sample.parts(groups, fork.branches + 1)
-        lost, *placed = grouped(groups, fork.branches + 1)
-        empty = (
-            FastRows(sample.pick(lost[:0]), sample.coded.no_rows, self.rounded)
-            if fork.branches > 2
-            else None
-        )
-        if not missing.rows or fork.fallback != "every branch":
-            return [
-                empty if empty and not part.rows else FastRows(sample.pick(at), part, self.rounded)
-                for at, part in zip(placed, parts, strict=True)
-            ]
-        # Only the ratios of the weights matter, and integers add far faster than long fractions.
-        _, *known = sample.sums(groups, fork.branches + 1)
-        shares, rounded = self.problem.learner.missing.shares(known)
+            parts = sample.parts(groups, len(parts))
+        lost, *placed = grouped(groups, [part.rows for part in parts])
+        children: Iterable[tuple[Sample, Part] | None]
+        if len(lost) and fork.fallback == "every branch":
+            missing, *known = sample.integer_tallies(groups, len(parts))
+            # Only the ratios of the weights matter, and integers add far faster than long fractions.
+            weights = [weight_of(like(self.tally, integers)) for integers in known]
+            shares, rounds = self.problem.learner.missing.shares(weights)
+            rounded |= rounds
 
-        def child(at: Ints, part: Part, share: Fraction) -> FastRows:
-            if not share:
-                return FastRows(sample.pick(at), part, self.rounded or rounded)
-            shared = Part(like(missing.tally, (w * share for w in missing.tally)), missing.rows)
-            return FastRows(
-                sample.with_share(at, lost, share), part + shared, self.rounded or rounded
-            )
+            def child(at: Ints, own: Sequence[int], share: Fraction) -> tuple[Sample, Part] | None:
+                shared = lost if share else lost[:0]
+                if not (rows := len(at) + len(shared)):
+                    return None
+                part, whole = share.as_integer_ratio()
+                below = sample.with_share(at, shared, share)
+                sums = [a * whole + b * part for a, b in zip(own, missing, strict=True)]
+                return below, below.part(sums, rows)
 
-        return list(map(child, placed, parts, shares))
+            children = map(child, placed, known, shares)
+        else:
+            pairs = zip(placed, parts[1:], strict=True)
+            children = [(sample.pick(at), part) if part.rows else None for at, part in pairs]
+        made = [FastRows(*pair, rounded) if pair else None for pair in children]
+        if all(made):
+            return cast("list[FastRows]", made)
+        empty = FastRows(sample.pick(lost[:0]), sample.coded.no_rows, rounded)
+        return [rows or empty for rows in made]
 
     def values(self, attribute: int) -> Sequence[Rational]:
         coded = self.sample.coded
@@ -175,7 +178,7 @@ def fast_rows(problem: Problem) -> FastRows:
         sample = Sample(coded, sample.rows, numerators[kinds], denominator).pick(
             (numerators != 0)[kinds].nonzero()[0]
         )
-    return FastRows(sample, sample.parts(np.zeros(len(sample.rows), np.intp), 1)[0])
+    return FastRows(sample, sample.whole())
 
 
 def under(rows: FastRows, problem: Problem) -> FastRows:

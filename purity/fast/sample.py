@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import reduce
 
 import numpy as np
 
@@ -63,62 +62,84 @@ class Sample:
         if values is None:
             counts: list[int] = np.bincount(groups, minlength=count).tolist()
             return counts
+        if count == 1:
+            return [sum(values.tolist())]
         sums = np.zeros(count, object)
         np.add.at(sums, groups, values)
         return list(sums)
+
+    def integer_tallies(self, groups: Ints, count: int) -> list[Sequence[int]]:
+        """The tally of each group, as the numerators that `part` takes."""
+        coded = self.coded
+        if not coded.plan.regression:
+            return self._by_class(
+                groups, count, coded.targets[self.rows], len(coded.problem.nothing)
+            )
+        powers = None, coded.outcomes[self.rows], coded.squares[self.rows]
+        return [*zip(*[self.sums(groups, count, values) for values in powers], strict=True)]
+
+    def _by_class(self, groups: Ints, count: int, classes: Ints, k: int) -> list[Sequence[int]]:
+        sums = self.sums(groups * k + classes, count * k)
+        return [tuple(sums[i : i + k]) for i in range(0, count * k, k)]
+
+    def part(self, numerators: Sequence[int], rows: int) -> Part:
+        """The summary of some of the rows, from their sums as integers."""
+        below = self.denominator
+        if not self.coded.plan.regression:
+            return Part(tuple([_quotient(n, below) for n in numerators]), rows)
+        scale = self.coded.outcome_denominator
+        return Part(
+            Moments(*map(_quotient, numerators, (below, below * scale, below * scale**2))), rows
+        )
 
     def parts(self, groups: Ints, count: int) -> list[Part]:
         """The exact tally and the number of rows in each group."""
         coded = self.coded
         if not coded.plan.regression:
             return self.parts_by(
-                groups, count, coded.targets.take(self.rows), len(coded.problem.nothing)
+                groups, count, coded.targets[self.rows], len(coded.problem.nothing)
             )
         sizes = np.bincount(groups, minlength=count).tolist()
         if self.total is None or count > 3:
-            return self._moments(groups, sizes)
+            return [*map(self.part, self.integer_tallies(groups, count), sizes)]
         # Sums of long integers are slow, so the largest group takes what the others leave.
-        largest = sizes.index(max(sizes))
-        others = (groups != largest).nonzero()[0]
-        parts = self.pick(others)._moments(groups[others], sizes)
-        rest = reduce(minus, (part.tally for part in parts if part.tally[0]), self.total)
+        largest, rest = sizes.index(max(sizes)), self.total
+        parts = [coded.no_rows] * count
+        for group, size in enumerate(sizes):
+            if size and group != largest:
+                parts[group] = self.pick((groups == group).nonzero()[0]).whole()
+                rest = minus(rest, parts[group].tally)
         parts[largest] = Part(
-            Moments(*(n.numerator if n.denominator == 1 else n for n in rest)), sizes[largest]
+            Moments(*[n.numerator if n.denominator == 1 else n for n in rest]), sizes[largest]
         )
         return parts
 
-    def _moments(self, groups: Ints, sizes: Sequence[int]) -> list[Part]:
-        coded, scale = self.coded, self.coded.outcome_denominator
-        powers = None, coded.outcomes[self.rows], coded.squares[self.rows]
-        moments = (
-            [
-                _quotient(total, self.denominator * scale**power)
-                for total in self.sums(groups, len(sizes), values)
-            ]
-            for power, values in enumerate(powers)
-        )
-        return [Part(Moments(*sums), size) for size, *sums in zip(sizes, *moments, strict=True)]
+    def whole(self) -> Part:
+        """The summary of all the rows."""
+        [numerators] = self.integer_tallies(np.zeros(len(self.rows), np.intp), 1)
+        return self.part(numerators, len(self.rows))
 
     def parts_by(self, groups: Ints, count: int, classes: Ints, k: int) -> list[Part]:
-        """`parts`, with each row's class given."""
-        sums: Sequence[Rational] = (whole := self.sums(groups * k + classes, count * k))
+        """`parts` in classification, with each row's class given."""
+        sums = self._by_class(groups, count, classes, k)
+        none = Part((0,) * k, 0)
         if self.numerators is None:
-            return [
-                Part(tally := tuple(whole[i : i + k]), sum(tally)) for i in range(0, count * k, k)
-            ]
-        sums = [_quotient(total, self.denominator) for total in whole]
+            return [Part(tuple(own), rows) if (rows := sum(own)) else none for own in sums]
         sizes = np.bincount(groups, minlength=count).tolist()
-        return [Part(tuple(sums[g * k : g * k + k]), size) for g, size in enumerate(sizes)]
+        return [
+            Part(tuple([_quotient(n, self.denominator) for n in own]), rows) if rows else none
+            for own, rows in zip(sums, sizes, strict=True)
+        ]
 
     def branches(self, test: Test) -> Ints:
         """The branch of each row."""
         column = self.coded.problem.data.columns[test.attribute]
-        return branches_of(test, column, keys_of(column).take(self.rows))
+        return branches_of(test, column, keys_of(column)[self.rows])
 
     def split_above(self, test: Test, rank: int, table: Sequence[Tally] = ()) -> Split:
         """`split` for a threshold just above a rank, if no value is missing. Its table may be given."""
-        is_above = self.coded.ranks[test.attribute].take(self.rows) > rank
-        groups = np.add(is_above, 1)
+        is_above = self.coded.ranks[test.attribute][self.rows] > rank
+        groups = is_above + 1
         if table:
             above = int(np.count_nonzero(is_above))
             parts = [self.coded.no_rows, *map(Part, table, (len(self.rows) - above, above))]
@@ -167,9 +188,10 @@ class Sample:
         if 1e-100 < max(-low, high) < min(8 * (high - low), 1e100):
             unit = 2.0 ** math.ceil(math.log2(high - low))
             rough /= unit
-            return rough - (
-                rough.mean() if weights is None else np.average(rough, weights=weights)
-            ), Fraction(unit)
+            mean = (
+                rough.sum() / len(rough) if weights is None else np.average(rough, weights=weights)
+            )
+            return rough - mean, Fraction(unit)
         offsets = self.coded.outcomes[self.rows]
         offsets = offsets - offsets[0]
         spread = max(offsets.max(), -offsets.min(), 1)

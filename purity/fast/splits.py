@@ -92,13 +92,14 @@ def sweep(batch: Batch, block: Block) -> Sweep:
 def running_sums(swept: Sweep, channels: Floats, is_exact: bool) -> tuple[Floats, Floats]:
     """The sums over the known rows below and above each threshold."""
     count, width = len(channels), swept.order.shape[1]
-    values = channels.reshape(count, -1).take(swept.order, axis=1)
-    if is_exact:
-        below = values.cumsum(axis=2, out=values).reshape(count, -1)
-        left = below.take(swept.places, axis=1)
+    if is_exact:  # then they are whole numbers, and NumPy accumulates integers faster
+        wholes = channels.reshape(count, -1).astype(np.int64).take(swept.order, axis=1, mode="clip")
+        below = wholes.cumsum(axis=2, out=wholes).reshape(count, -1)
+        lower = below.take(swept.places, axis=1).astype(float)
         last = swept.lines * width + (swept.known - 1).take(swept.lines)
-        return left, below.take(last, axis=1) - left
+        return lower, below.take(last, axis=1) - lower
     # Subtracting would lose a light branch in the rounding of a heavy one.
+    values = channels.reshape(count, -1).take(swept.order, axis=1)
     if swept.known.min() < width:
         values *= np.arange(width) < swept.known[:, None]
     left = values.cumsum(axis=2).reshape(count, -1).take(swept.places, axis=1)

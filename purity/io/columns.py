@@ -4,7 +4,8 @@ import math
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import TypeAlias
+from itertools import repeat
+from typing import TypeAlias, cast
 
 from toolz import groupby
 
@@ -168,9 +169,7 @@ def packed_numbers(cells: Cells, numbers: Mapping[Label, float | Rational]) -> C
 
 def packed(cells: Cells, keys: Mapping[Label, float], labels: Iterable[Label] = ()) -> Column:
     """Pack the key of each value into a column, with NaN for a value that has no key."""
-    return pack(
-        (math.nan if cell is None else keys.get(cell, math.nan) for cell in cells), labels=labels
-    )
+    return pack(map(keys.get, cast("Sequence[Label]", cells), repeat(math.nan)), labels=labels)
 
 
 def _spellings(series: Series, values: Sequence[Label], table: Table) -> dict[Label, Label]:

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from fractions import Fraction
+from itertools import count
+from operator import mul
 from typing import ClassVar
 
 from attrs import evolve, frozen
@@ -81,12 +82,10 @@ def right_side(table: Sequence[Tally]) -> int:
     (0, 1)
     """
     first, second = (
-        tally.mean
-        if isinstance(tally, Moments)
-        else Fraction(sum(k * w for k, w in enumerate(tally)), weight_of(tally) or 1)
+        tally.total if isinstance(tally, Moments) else sum(map(mul, count(), tally))
         for tally in table
     )
-    return int(second > first)
+    return int(second * (weight_of(table[0]) or 1) > first * (weight_of(table[1]) or 1))
 
 
 @frozen
@@ -126,7 +125,8 @@ class CautiousSurrogates(Surrogates):
     def grown(self, fork: Fork, children: Sequence[Rows]) -> Fork:
         """The node as prediction uses it: the fallback is the child with more rows, ignoring weights."""
         side = side_with_more_rows([child.count for child in children])
-        return evolve(fork, fallback="stay" if side is None else side)
+        fallback: Route = "stay" if side is None else side
+        return fork if fallback == fork.fallback else evolve(fork, fallback=fallback)
 
 
 @frozen

@@ -170,17 +170,20 @@ def exact(number: float | Decimal | Fraction) -> Rational:
     >>> exact(0.1), exact(3.0), exact(1e23) == 10**23
     (Fraction(1, 10), 3, True)
     """
-    if isinstance(number, float):
-        return _as_printed(number)
+    return _as_printed(number) if isinstance(number, float) else _rational(number)
+
+
+def _rational(number: Decimal | Rational) -> Rational:
     numerator, denominator = number.as_integer_ratio()
     return numerator if denominator == 1 else Fraction(numerator, denominator)
 
 
 @lru_cache(maxsize=256)  # a node reads the same few values many times
 def _as_printed(number: float) -> Rational:
-    return exact(Decimal(float.__repr__(number)))
+    return _rational(Decimal(float.__repr__(number)))
 
 
+@lru_cache(maxsize=64)
 def decimals(digits: int) -> Context:
     """A context for decimal arithmetic with the given precision, independent of the caller's settings.
 

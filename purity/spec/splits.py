@@ -1,13 +1,11 @@
 """A split is a test together with the class counts that it gives each branch."""
 
 from collections.abc import Iterable
-from functools import reduce
-from operator import add
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from purity.spec.numbers import Rational, Real
-from purity.spec.tally import Tally, minus, plus, weight_of
+from purity.spec.tally import Tally, like, minus, plus, pool, weight_of
 from purity.spec.tree import Test
 
 
@@ -40,7 +38,7 @@ class Split:
     @property
     def table(self) -> tuple[Tally, ...]:
         """The contingency table: the class counts of each branch."""
-        return tuple(branch.tally for branch in self.branches)
+        return tuple([branch.tally for branch in self.branches])
 
 
 @frozen
@@ -84,7 +82,8 @@ def together(parts: Iterable[Part]) -> Part:
     >>> together([Part((2, 0), 2), Part((1, 1), 2)])
     Part(tally=(3, 1), rows=4)
     """
-    return reduce(add, parts)
+    tallies, rows = zip(*[(part.tally, part.rows) for part in parts], strict=True)
+    return Part(like(tallies[0], pool(tallies)), sum(rows))
 
 
 def with_missing(split: Split, missing: Part, side: int | None) -> Split:
@@ -96,6 +95,6 @@ def with_missing(split: Split, missing: Part, side: int | None) -> Split:
     ((3, 0), (0, 3))
     """
     if side is None:
-        return evolve(split, missing=weight_of(missing.tally))
+        return Split(split.test, split.branches, weight_of(missing.tally), split.missing_side)
     branches = tuple(part + missing if v == side else part for v, part in enumerate(split.branches))
     return Split(split.test, branches, 0, side)

@@ -5,12 +5,13 @@ target, the categories are sorted by their mean response, and some prefix of tha
 subset. With more classes, every subset is tried.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from fractions import Fraction
+from functools import cmp_to_key
 from itertools import accumulate
-from typing import NamedTuple
+from typing import TypeAlias
 
-from toolz import groupby, valmap
+from toolz import valmap
 
 from purity.spec.numbers import Rational
 from purity.spec.tally import Moments, Tally, weight_of
@@ -51,23 +52,19 @@ def prefixes(tallies: Sequence[Tally]) -> list[int]:
     >>> [f"{mask:03b}" for mask in prefixes([(3, 0), (0, 3), (1, 1)])]
     ['010', '110']
     """
-    order = sorted(
-        range(len(tallies)), key=lambda v: Fraction(response(tallies[v]), weight_of(tallies[v]))
-    )
+    y, w = [*map(response, tallies)], [*map(weight_of, tallies)]
+    by_mean = cmp_to_key(lambda u, v: y[u] * w[v] - y[v] * w[u])  # the sign of y_u/w_u − y_v/w_v
+    order = sorted(range(len(tallies)), key=by_mean)
     return list(accumulate(1 << level for level in order[:-1]))
 
 
-class _Point(NamedTuple):
-    weight: Rational
-    response: Rational
-    mask: int
-    sizes: tuple[Rational, Rational]  # inside and outside the subset, capped at the minimum
+_Point: TypeAlias = tuple[Rational, Rational, int]  # a subset's weight, its response and its mask
 
 
 def _upper_hull(points: Iterable[_Point]) -> list[_Point]:
     hull: list[_Point] = []
-    for c in sorted(points, key=lambda point: (point.weight, -point.response, point.mask)):
-        if hull and hull[-1].weight == c.weight:
+    for c in sorted(points, key=lambda point: (point[0], -point[1], point[2])):
+        if hull and hull[-1][0] == c[0]:
             continue
         while len(hull) > 1 and _under(hull[-2], hull[-1], c):
             hull.pop()
@@ -77,9 +74,8 @@ def _upper_hull(points: Iterable[_Point]) -> list[_Point]:
 
 def _under(a: _Point, b: _Point, c: _Point) -> bool:
     """Whether b is on or below the line from a to c."""
-    return (b.response - a.response) * (c.weight - a.weight) <= (c.response - a.response) * (
-        b.weight - a.weight
-    )
+    (wa, ya, _), (wb, yb, _), (wc, yc, _) = a, b, c
+    return (yb - ya) * (wc - wa) <= (yc - ya) * (wb - wa)
 
 
 def extreme_subsets(
@@ -98,21 +94,18 @@ def extreme_subsets(
     >>> [f"{mask:03b}" for mask in extreme_subsets(levels, [1, 2, 1], minimum=2)]
     ['101']
     """
-    points = [_Point(0, 0, 0, (0, 0))]
+    # Subsets compete only with those that have the same sizes inside and outside, up to the minimum.
+    hulls: dict[tuple[Rational, Rational], list[_Point]] = {(0, 0): [(0, 0, 0)]}
+    to_come = sum(sizes)
     for level, (tally, size) in enumerate(zip(tallies, sizes, strict=True)):
-        left_out = [
-            _Point(p.weight, p.response, p.mask, (p.sizes[0], min(p.sizes[1] + size, minimum)))
-            for p in points
-        ]
-        taken = [
-            _Point(
-                p.weight + weight_of(tally),
-                p.response + response(tally),
-                p.mask | 1 << level,
-                (min(p.sizes[0] + size, minimum), p.sizes[1]),
-            )
-            for p in points
-        ]
-        hulls = valmap(_upper_hull, groupby(lambda point: point.sizes, left_out + taken))
-        points = [point for hull in hulls.values() for point in hull]
-    return [point.mask for point in points if min(point.sizes) == minimum]
+        dw, dy, bit = weight_of(tally), response(tally), 1 << level
+        to_come -= size
+        points = defaultdict(list)
+        for (inside, outside), hull in hulls.items():
+            if inside + to_come >= minimum:  # or else this category cannot be left out
+                points[inside, min(outside + size, minimum)] += hull
+            if outside + to_come >= minimum:
+                taken = [(w + dw, y + dy, mask | bit) for w, y, mask in hull]
+                points[min(inside + size, minimum), outside] += taken
+        hulls = valmap(_upper_hull, points)
+    return [mask for _, _, mask in hulls.get((minimum, minimum), ())]

@@ -69,7 +69,7 @@ def pool(table: Iterable[Sequence[Rational]]) -> Tally:
     >>> pool([[2, 3], [4, 0]])
     (6, 3)
     """
-    return tuple(sum(column) for column in zip(*table, strict=True))
+    return tuple(map(sum, zip(*table, strict=True)))
 
 
 def like(model: Tally, numbers: Iterable[Rational]) -> Tally:

@@ -13,6 +13,7 @@ from toolz import concat, unique
 
 from purity.api.arguments import check_data, check_progress, decimals_given, learner_for, proportion
 from purity.api.engine import Engine, Progress
+from purity.api.garbage import collecting_rarely
 from purity.api.workers import mapped
 from purity.compiler import pruning_of
 from purity.io.datasets import read
@@ -133,7 +134,8 @@ Naming: TypeAlias = Callable[[ParsedTree], Learner | None]
 def _report(
     named: Naming | None, search: int, suggest: bool, watch: Watch, given: AuditInput
 ) -> Report:
-    report = report_on(given, named(given.tree) if named else None, search, suggest, watch)
+    with collecting_rarely():
+        report = report_on(given, named(given.tree) if named else None, search, suggest, watch)
     if not (rows := given.tree.rows):
         return report
     return evolve(

@@ -112,7 +112,8 @@ class Surrogates(Routing):
 
         Theorem: `a_surrogate_agrees_most`.
         """
-        return all_best((0, 1), lambda side: weight_of(chosen.table[side]), margin)
+        weights = [weight_of(branch.tally) for branch in chosen.branches]
+        return all_best((0, 1), weights.__getitem__, margin)
 
 
 def surrogate_candidates_of(

@@ -143,13 +143,10 @@ def subset(attribute: int, groups: Groups, mask: int) -> Split:
     >>> subset(0, {0: Part((3, 2), 5), 1: Part((0, 4), 4), 2: Part((2, 3), 5)}, 0b101).table
     ((5, 5), (0, 4))
     """
-    left, right = (
-        tuple(int(v) for i, v in enumerate(groups) if (mask >> i & 1) == bit) for bit in (1, 0)
-    )
-    return Split(
-        Subset(attribute, left, right),
-        tuple(together(map(groups.__getitem__, side)) for side in (left, right)),
-    )
+    left = tuple(int(v) for i, v in enumerate(groups) if mask >> i & 1)
+    right = tuple(int(v) for i, v in enumerate(groups) if not mask >> i & 1)
+    branches = together([groups[v] for v in left]), together([groups[v] for v in right])
+    return Split(Subset(attribute, left, right), branches)
 
 
 @frozen

@@ -21,11 +21,17 @@ from purity.spec.tree import Node
 
 ALLOWANCE = Fraction(1, 10)  # the simpler tree is kept unless it is worse by more than this
 DIGITS = 40
+HALF = Fraction(1, 2)
 
 
 @lru_cache(maxsize=64)
 def _ln(level: float) -> Decimal:
     return decimals(DIGITS).ln(Decimal(level))
+
+
+@lru_cache(maxsize=64)
+def _deviate(level: float) -> Fraction:
+    return Fraction(-NormalDist().inv_cdf(level))
 
 
 def flawless_limit(n: Rational, level: float) -> Fraction:
@@ -52,7 +58,7 @@ def normal_limit(n: Rational, e: Rational, deviate: Fraction) -> Fraction:
     """
     with localcontext(decimals(DIGITS)):
         size = to_decimal(n, DIGITS)
-        h = to_decimal(e + Fraction(1, 2), DIGITS)
+        h = to_decimal(HALF + e, DIGITS)
         z = to_decimal(deviate, 2 * DIGITS)
         spread = z * (h * (1 - h / size) + z * z / 4).sqrt()
         return Fraction(size * (h + z * z / 2 + spread) / (size + z * z))
@@ -73,9 +79,9 @@ def added_errors(n: Rational, e: Rational, level: float) -> Rational:
     if e < 1:
         none = flawless_limit(n, level)
         return none + e * (added_errors(n, 1, level) - none) if e else none
-    if e + Fraction(1, 2) >= n:
+    if HALF + e >= n:
         return max(n - e, 0)
-    return normal_limit(n, e, Fraction(-NormalDist().inv_cdf(level))) - e
+    return normal_limit(n, e, _deviate(level)) - e
 
 
 @frozen
