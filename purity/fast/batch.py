@@ -135,16 +135,23 @@ class Batch:
             some = [attributes[start : start + step] for attributes in lists]
             yield self._shared_block(some[0]) if self.same_attributes else self._mixed_block(some)
 
+    @cached_property
+    def _all_ranks(self) -> Ints:
+        """By attribute, node and row. They are transposed a piece at a time, to stay in cache."""
+        rows, table = self.rows.ravel(), self.coded.ranks
+        ranks = np.empty((table.shape[1], len(rows)), table.dtype)
+        step = max(1, BLOCK // table.shape[1])
+        for start in range(0, len(rows), step):
+            ranks[:, start : start + step] = table.take(rows[start : start + step], axis=0).T
+        return ranks.reshape(-1, *self.rows.shape)
+
     def _shared_block(self, attributes: list[int]) -> Block:
-        ranks, first = self.coded.ranks, attributes[0]
-        if self.rows.size <= FEW_ROWS and attributes == [*range(first, first + len(attributes))]:
-            found = ranks[first : first + len(attributes)].take(self.rows, axis=1)
+        if 2 * len(self.requests[0].attributes) > self.coded.ranks.shape[1]:
+            ranks = self._all_ranks.take(attributes, axis=0)
         else:
-            found = np.empty((len(attributes), *self.rows.shape), ranks.dtype)
-            for attribute, line in zip(attributes, found, strict=True):
-                ranks[attribute].take(self.rows, out=line, mode="clip")  # which needs no buffer
+            ranks = self.coded.ranks[self.rows, np.array(attributes)[:, None, None]]
         lines = attributes if self.nodes == 1 else [a for a in attributes for _ in self.samples]
-        return Block(lines, found)
+        return Block(lines, ranks)
 
     def _mixed_block(self, lists: Sequence[list[int]]) -> Block:
         count = max(map(len, lists))
@@ -152,7 +159,7 @@ class Batch:
             own[i] if i < len(own) else NO_ATTRIBUTE for i in range(count) for own in lists
         ]
         by_node = np.array(attributes).reshape(count, -1, 1)
-        places = by_node * self.coded.ranks.shape[1] + self.rows
+        places = by_node + self.rows * self.coded.ranks.shape[1]
         ranks = np.empty(places.shape, np.int32)
         for node, sample in enumerate(self.samples):
             ranks[:, node] = sample.coded.ranks.take(places[:, node])

@@ -9,7 +9,7 @@ from attrs import frozen
 
 from purity.fast.arrays import Floats, Ints, runs
 from purity.fast.batch import BLOCK, Batch, Block
-from purity.fast.sample import Sample
+from purity.fast.sample import Sample, counted_part
 from purity.fast.shortlisted import Build
 from purity.fast.splits import Splits
 from purity.spec.splits import Groups, Part
@@ -125,7 +125,7 @@ def one_against_rest(batch: Batch, block: Block, found: Histogram, is_exact: boo
 def categories_present(sample: Sample, attribute: int) -> tuple[list[int], Ints]:
     """The categories that some row has, and each row's place among them; missing values come last."""
     coded = sample.coded
-    ranks, width = coded.ranks[attribute][sample.rows], len(coded.distinct[attribute])
+    ranks, width = sample.ranks(attribute), len(coded.distinct[attribute])
     if width <= 64:
         is_here = np.bincount(ranks := np.minimum(ranks, width), minlength=width + 1) > 0
         is_here[width] = True
@@ -145,8 +145,7 @@ def counted_groups(found: Histogram, run: int) -> Groups:
     """The groups of one run, if its counts are numbers of rows in each of two channels."""
     span = found.span(run)
     counts = zip(*found.counts[:, span].astype(np.intp).tolist(), strict=True)
-    parts = (Part(tally, sum(tally)) for tally in counts)
-    return dict(zip(found.categories[span].tolist(), parts, strict=True))
+    return dict(zip(found.categories[span].tolist(), map(counted_part, counts), strict=True))
 
 
 def subset_sums(

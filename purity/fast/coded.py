@@ -17,6 +17,8 @@ from purity.spec.splits import Part
 from purity.spec.tally import Tally
 from purity.spec.tree import Threshold
 
+FEW_VALUES = 128  # an attribute with no more has the same thresholds at many nodes
+
 
 def over_one_denominator(numbers: Sequence[Rational]) -> tuple[BigInts, int]:
     """The numbers as integers over their least common denominator."""
@@ -43,12 +45,13 @@ class Coded:
         self.missing_rank = max([len(data), *(len(column.labels) for column in data.columns)])
         # One more row, with every value missing, pads the nodes of a batch.
         self.padding_row = len(data)
-        self.ranks = np.full((len(data.columns), len(data) + 1), self.missing_rank, np.int32)
+        # A row's ranks lie together, since the rows of a small node are far apart.
+        self.ranks = np.full((len(data) + 1, len(data.columns)), self.missing_rank, np.int32)
         self.is_numeric = [attribute.kind != "categorical" for attribute in data.schema.attributes]
         self.distinct: list[Floats] = []  # the key of each rank
         self.has_missing: list[bool] = []
         for attribute, column in enumerate(data.columns):
-            keys, ranks = keys_of(column), self.ranks[attribute, :-1]
+            keys, ranks = keys_of(column), self.ranks[:-1, attribute]
             is_missing = np.isnan(keys)
             self.has_missing.append(bool(is_missing.any()))
             known = ~is_missing if self.has_missing[-1] else slice(None)
@@ -88,7 +91,7 @@ class Coded:
                 edges = [column.last_key(cut, strict=bins.strict) for cut in cuts]
                 self.bins[a] = np.searchsorted(edges, self.distinct[a])
         self.too_close = {a: c for a in problem.attributes if (c := self._too_close(a)) is not None}
-        self.is_dense = len(self.complete) == len(self.ranks) and not self.too_close
+        self.is_dense = len(self.complete) == len(self.distinct) and not self.too_close
         self.no_rows = Part(problem.nothing, 0)
         self.tie_order = {attribute: i for i, attribute in enumerate(problem.attributes)}
         self.scores = Scores(self.search.gain, self.search.split_information)
@@ -97,6 +100,7 @@ class Coded:
         self.cached_scores = Scores(
             remember(self.search.gain), remember(self.search.split_information)
         )
+        self._thresholds: dict[tuple[int, int, int], Threshold] = {}
 
     def under(self, problem: Problem) -> "Coded":
         """The same arrays under another learner that reads the data alike."""
@@ -143,12 +147,15 @@ class Coded:
 
     def threshold(self, attribute: int, low: int, high: int) -> Threshold:
         """The test between two ranks."""
+        if test := self._thresholds.get(gap := (attribute, low, high)):
+            return test
         cuts = self.search.numeric
         place = cuts.between if attribute in self.bins else cuts.threshold
-        return cast(
-            "Threshold",
-            place(self.problem, attribute, self.cell(attribute, low), self.cell(attribute, high)),
-        )
+        cells = self.cell(attribute, low), self.cell(attribute, high)
+        test = cast("Threshold", place(self.problem, attribute, *cells))
+        if len(self.distinct[attribute]) <= FEW_VALUES:
+            self._thresholds[gap] = test
+        return test
 
 
 def _surely_apart(low: Floats, high: Floats, gap: float) -> Flags:

@@ -92,13 +92,7 @@ def _counted_split(request: Request, present: Sequence[int], found: Found) -> Sp
     for k, count in zip(present, (*counts, below - sum(counts)), strict=False):
         left[k] = count
     right = map(sub, request.tally, left)
-    test = request.sample.coded.threshold(attribute, low, high)
-    return request.sample.split_above(test, low, (tuple(left), tuple(right)))
-
-
-def _summed_split(sample: Sample, attribute: int, low: int, high: int) -> Split:
-    """The split between two ranks, with exact sums over its rows."""
-    return sample.split_above(sample.coded.threshold(attribute, low, high), low)
+    return request.sample.split_above(attribute, low, high, (tuple(left), tuple(right)))
 
 
 def candidates(
@@ -130,7 +124,7 @@ def candidates(
             if isinstance(kernel, ClassKernel):
                 build = partial(_counted_split, request, kernel.present[node], found)
             else:
-                build = partial(_summed_split, sample, attribute, low, high)
+                build = partial(sample.split_above, attribute, low, high)
             bounds = in_true_units(gain, kernel.errors[node], kernel.units[node])
             alike.append(candidate := Shortlisted(sample, build, bounds))
             candidate.gain = alike[0].gain  # so they tie without being worked out

@@ -98,6 +98,10 @@ def bounds_of(number: Real) -> tuple[float, float]:
     """Two floats between which a number lies, found without working it out."""
     if type(number) is Estimate:
         return number.low, number.high
+    if type(number) is int or type(number) is Fraction:
+        value = to_float(number)
+        error = abs(value) * _WIDEN + _TINY
+        return (value - error, value + error) if math.isfinite(value) else (-math.inf, math.inf)
     if isinstance(number, Bits):
         value, error = in_doubles(number.terms)
         return value - 2 * error, value + 2 * error
@@ -105,10 +109,6 @@ def bounds_of(number: Real) -> tuple[float, float]:
         return bounds_of(
             Estimate(*bounds_of(number.numerator), lambda: number.numerator) / number.denominator
         )
-    if isinstance(number, int | Fraction):
-        value = to_float(number)
-        error = abs(value) * _WIDEN + _TINY
-        return (value - error, value + error) if math.isfinite(value) else (-math.inf, math.inf)
     return -math.inf, math.inf
 
 

@@ -106,7 +106,7 @@ class FastRows:
 
     def values(self, attribute: int) -> Sequence[Rational]:
         coded = self.sample.coded
-        ranks = coded.ranks[attribute].take(self.sample.rows)
+        ranks = self.sample.ranks(attribute)
         ranks.sort()
         distinct = ranks < coded.missing_rank
         distinct[1:] &= ranks[1:] != ranks[:-1]

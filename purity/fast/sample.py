@@ -1,8 +1,11 @@
 """The rows at a node as arrays, with their exact sums and their floating-point stand-ins."""
 
 import math
+import numbers
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -14,13 +17,48 @@ from purity.spec.tally import Moments, Tally, minus
 from purity.spec.tree import Test, arity
 
 SMALLEST_WEIGHT = 1e-100  # of the node's; lighter rows are raised to it so that nothing underflows
+_LONG = 512  # bits
+
+
+@numbers.Rational.register
+class _InLowestTerms(NamedTuple):
+    """`Fraction` takes the terms of another rational as they are, and does not seek their gcd."""
+
+    numerator: int
+    denominator: int
 
 
 def _quotient(numerator: int, denominator: int) -> Rational:
     if denominator == 1 or not numerator:
         return numerator
-    fraction = Fraction(numerator, denominator)
+    if denominator.bit_length() < _LONG:
+        fraction = Fraction(numerator, denominator)
+    else:
+        # Rounded shares make it mostly a power of 2, which the gcd need not work through.
+        odd = denominator >> _twos(denominator)
+        common, twos = math.gcd(numerator, odd), _twos(numerator | denominator)
+        terms = _InLowestTerms((numerator >> twos) // common, (denominator >> twos) // common)
+        fraction = Fraction(cast("Fraction", terms))
     return fraction.numerator if fraction.denominator == 1 else fraction
+
+
+def _twos(number: int) -> int:
+    return (number & -number).bit_length() - 1
+
+
+@lru_cache(maxsize=1 << 10)
+def counted_part(tally: tuple[int, ...]) -> Part:
+    """The summary of unweighted rows with these class counts. Small counts come up again and again."""
+    return Part(tally, sum(tally))
+
+
+class _Searched(NamedTuple):
+    """A threshold just above a rank, each row's branch + 1 if that is known yet, and the counts."""
+
+    test: Test
+    rank: int
+    groups: Ints | None
+    parts: list[Part]
 
 
 class Sample:
@@ -37,7 +75,7 @@ class Sample:
         self.denominator = denominator
         self.total: Tally | None = None  # of all the rows, once it is known
         self._last: tuple[Test, Ints, list[Part]] | None = None
-        self._searched: tuple[Test, Ints, list[Part]] | None = None
+        self._searched: _Searched | None = None
 
     def pick(self, positions: Ints) -> "Sample":
         """Some of the rows."""
@@ -68,7 +106,7 @@ class Sample:
         np.add.at(sums, groups, values)
         return list(sums)
 
-    def integer_tallies(self, groups: Ints, count: int) -> list[Sequence[int]]:
+    def integer_tallies(self, groups: Ints, count: int) -> list[tuple[int, ...]]:
         """The tally of each group, as the numerators that `part` takes."""
         coded = self.coded
         if not coded.plan.regression:
@@ -78,7 +116,7 @@ class Sample:
         powers = None, coded.outcomes[self.rows], coded.squares[self.rows]
         return [*zip(*[self.sums(groups, count, values) for values in powers], strict=True)]
 
-    def _by_class(self, groups: Ints, count: int, classes: Ints, k: int) -> list[Sequence[int]]:
+    def _by_class(self, groups: Ints, count: int, classes: Ints, k: int) -> list[tuple[int, ...]]:
         sums = self.sums(groups * k + classes, count * k)
         return [tuple(sums[i : i + k]) for i in range(0, count * k, k)]
 
@@ -122,36 +160,45 @@ class Sample:
     def parts_by(self, groups: Ints, count: int, classes: Ints, k: int) -> list[Part]:
         """`parts` in classification, with each row's class given."""
         sums = self._by_class(groups, count, classes, k)
-        none = Part((0,) * k, 0)
         if self.numerators is None:
-            return [Part(tuple(own), rows) if (rows := sum(own)) else none for own in sums]
+            return [*map(counted_part, sums)]
+        none = counted_part((0,) * k)
         sizes = np.bincount(groups, minlength=count).tolist()
         return [
             Part(tuple([_quotient(n, self.denominator) for n in own]), rows) if rows else none
             for own, rows in zip(sums, sizes, strict=True)
         ]
 
+    def ranks(self, attribute: int) -> Ints:
+        """The rank of each row's value."""
+        return self.coded.ranks[:, attribute][self.rows]
+
     def branches(self, test: Test) -> Ints:
         """The branch of each row."""
         column = self.coded.problem.data.columns[test.attribute]
         return branches_of(test, column, keys_of(column)[self.rows])
 
-    def split_above(self, test: Test, rank: int, table: Sequence[Tally] = ()) -> Split:
-        """`split` for a threshold just above a rank, if no value is missing. Its table may be given."""
-        is_above = self.coded.ranks[test.attribute][self.rows] > rank
-        groups = is_above + 1
-        if table:
-            above = int(np.count_nonzero(is_above))
-            parts = [self.coded.no_rows, *map(Part, table, (len(self.rows) - above, above))]
+    def split_above(
+        self, attribute: int, low: int, high: int, table: Sequence[Tally] = ()
+    ) -> Split:
+        """`split` for the threshold between two ranks, if no value is missing. Its table may be given."""
+        test = self.coded.threshold(attribute, low, high)
+        groups = None  # an unweighted table says all that a score needs
+        if table and self.numerators is None:
+            parts = [self.coded.no_rows, *map(counted_part, table)]
+        elif table:
+            groups = (self.ranks(attribute) > low) + 1
+            parts = [self.coded.no_rows, *map(Part, table, np.bincount(groups).tolist()[1:])]
         else:
-            parts = self.parts(groups, 3)
-        self._searched = test, groups, parts
-        return Split(test, tuple(parts[1:]))
+            parts = self.parts(groups := (self.ranks(attribute) > low) + 1, 3)
+        self._searched = _Searched(test, low, groups, parts)
+        return Split(test, (parts[1], parts[2]))
 
     def sorted_by(self, test: Test) -> tuple[Ints, list[Part]]:
         """Each row's branch + 1, and the counts of those groups. The winner is asked for again."""
-        if self._searched and self._searched[0] is test:
-            return self._searched[1:]
+        if self._searched and self._searched.test is test:
+            _, low, groups, parts = self._searched
+            return (self.ranks(test.attribute) > low) + 1 if groups is None else groups, parts
         if self._last is None or self._last[0] is not test:
             groups = self.branches(test) - UNPLACED
             self._last = test, groups, self.parts(groups, arity(test) + 1)

@@ -109,6 +109,8 @@ def running_sums(swept: Sweep, channels: Floats, is_exact: bool) -> tuple[Floats
 
 def threshold_split(sample: Sample, gap: tuple[int, int, int]) -> Split:
     """The exact split of an attribute between two ranks."""
+    if gap[0] in sample.coded.complete:
+        return sample.split_above(*gap)
     return sample.split(sample.coded.threshold(*gap))
 
 

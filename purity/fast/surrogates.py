@@ -16,6 +16,7 @@ from purity.fast.categories import (
     one_against_rest,
 )
 from purity.fast.estimate import to_float
+from purity.fast.sample import counted_part
 from purity.fast.screen import ROUNDOFF
 from purity.fast.shortlist import linked_to_top
 from purity.fast.splits import running_sums, sweep
@@ -113,7 +114,7 @@ class SurrogateSearch:
             groups = self.batch.samples[node].branches(test) - UNPLACED
             return [Split(test, tuple(self._parts(node, groups, 3)[1:]))]
         a, b, c, d = table
-        return [Split(test, (Part((a, b), a + b), Part((c, d), c + d)))]
+        return [Split(test, (counted_part((a, b)), counted_part((c, d))))]
 
     def _threshold(
         self, node: int, gap: tuple[int, int, int], table: Sequence[int] | None

@@ -4,7 +4,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import reduce
 from weakref import WeakKeyDictionary
 
 from attrs import frozen
@@ -59,19 +59,19 @@ class _Training:
 
     def __init__(self, data: Dataset) -> None:
         self.data = data
+        self._distinct: dict[int, list[tuple[float, int]]] = {}
         weights = data.weights
         self.rows = (
             range(len(data)) if weights is None else [i for i, w in enumerate(weights.cells()) if w]
         )
 
-    @cached_property
-    def distinct_keys(self) -> list[list[tuple[float, int]]]:
-        """For each attribute, its sorted keys, each paired with its rank in order of appearance."""
-        appearances = (dict.fromkeys(map(c.keys.__getitem__, self.rows)) for c in self.data.columns)
-        return [
-            sorted((key, rank) for rank, key in enumerate(keys) if not math.isnan(key))
-            for keys in appearances
-        ]
+    def distinct_keys(self, attribute: int) -> list[tuple[float, int]]:
+        """An attribute's sorted keys, each paired with its rank in order of appearance."""
+        if attribute not in self._distinct:
+            keys = dict.fromkeys(map(self.data.columns[attribute].keys.__getitem__, self.rows))
+            known = ((key, rank) for rank, key in enumerate(keys) if not math.isnan(key))
+            self._distinct[attribute] = sorted(known)
+        return self._distinct[attribute]
 
 
 _TRAINING: WeakKeyDictionary[Problem, _Training] = WeakKeyDictionary()
@@ -109,7 +109,7 @@ def training_value(
     75
     """
     column = problem.data.columns[attribute]
-    keys = _training(problem).distinct_keys[attribute]
+    keys = _training(problem).distinct_keys(attribute)
     limit = column.last_key(midpoint(low, high) + tolerance, strict=tolerance > 0)
     start = end = bisect_right(keys, (limit, math.inf)) - 1
     while start and column.cell(keys[start][0]) - column.cell(keys[start - 1][0]) <= tolerance:

@@ -153,6 +153,8 @@ class Bits(_Logarithmic):
     @overload
     def __truediv__(self, other: Exact) -> Exact: ...
     def __truediv__(self, other: Real | float) -> Exact:
+        if divisor := _rational(other):
+            return Bits(tuple([(Fraction(c, divisor), q) for c, q in self.terms]))
         if not isinstance(other, Bits):
             return super().__truediv__(other)
         direction = _direction(other)

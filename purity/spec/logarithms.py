@@ -113,14 +113,17 @@ def in_doubles(form: Form) -> tuple[float, float]:
     >>> in_doubles(((3, 4),))[0]
     6.0
     """
-    try:
-        terms = [(float(c), math.log2(q)) for c, q in form]
-    except (OverflowError, ValueError):
-        return 0.0, math.inf
-    if any(log < -1000 or 0 < abs(c) < 1e-100 for c, log in terms):
-        return 0.0, math.inf  # subnormal doubles have too few digits
-    size = sum(abs(c) * (abs(log) + 2) for c, log in terms)
-    return sum(c * log for c, log in terms), size * (len(terms) + 8) * 2.0**-52 + 1e-100
+    value = size = 0.0
+    for c, q in form:
+        try:
+            factor, log = c.numerator / c.denominator, math.log2(q)
+        except (OverflowError, ValueError):
+            return 0.0, math.inf
+        if log < -1000 or 0 < abs(factor) < 1e-100:
+            return 0.0, math.inf  # subnormal doubles have too few digits
+        value += factor * log
+        size += abs(factor) * (abs(log) + 2)
+    return value, size * (len(form) + 8) * 2.0**-52 + 1e-100
 
 
 @lru_cache(maxsize=4096)

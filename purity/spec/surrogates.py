@@ -45,7 +45,8 @@ def heavier_side(sides: Tally, margin: Rational, if_even: int) -> int:
     >>> heavier_side((2, 3), 0, if_even=0), heavier_side((3, 3), 0, if_even=0)
     (1, 0)
     """
-    return first_best((if_even, 1 - if_even), sides.__getitem__, margin)
+    other = 1 - if_even
+    return other if exceeds(sides[other], sides[if_even], margin) else if_even
 
 
 def level_by_level(attribute: int, groups: Groups, if_even: int, margin: Rational) -> list[Split]:

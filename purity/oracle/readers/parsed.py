@@ -98,7 +98,7 @@ class ParsedNode:
         """The number of children."""
         return len(self.tests)
 
-    @property
+    @cached_property
     def cut(self) -> "Cut | None":
         """The test as one threshold, if its branches are a comparison and its opposite."""
         match [branch.condition for branch in self.tests]:

@@ -6,6 +6,7 @@ tolerance times itself. Sums of whole numbers are exact in floating point, so th
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import cached_property
 from typing import TypeVar, cast
 
 from attrs import evolve
@@ -62,11 +63,16 @@ class Tolerance:
     def __init__(self, learner: Learner, relative: Rational) -> None:
         self.learner = learner
         self.relative = relative
-        self._with_whole_weights = self._scaled_learners(fractional=False)
-        self._with_fractions = self._scaled_learners(
-            # A learner's own margin may be the wider one already.
-            fractional=learner.tolerance <= relative * max(learner.search.admissible.minimum, 1)
-        )
+
+    @cached_property
+    def _with_whole_weights(self) -> list[Learner]:
+        return self._scaled_learners(fractional=False)
+
+    @cached_property
+    def _with_fractions(self) -> list[Learner]:
+        # A learner's own margin may be the wider one already.
+        margin = self.relative * max(self.learner.search.admissible.minimum, 1)
+        return self._scaled_learners(fractional=self.learner.tolerance <= margin)
 
     def _scaled_learners(self, fractional: bool) -> list[Learner]:
         factors = (1 - self.relative, 1 + self.relative) if self.relative else ()
@@ -110,7 +116,7 @@ class Tolerance:
     def other_limits(self, site: Site) -> Iterator[Site]:
         """The site, under each position in which floating point may have put the learner's limits."""
         rows = site.rows
-        if self._with_fractions and rows.count and not is_pure(rows.tally):
+        if rows.count and not is_pure(rows.tally) and self._with_fractions:
             learners = self._with_fractions if has_fractions(rows) else self._with_whole_weights
             yield from (evolve(site, rows=under(rows, learner)) for learner in learners)
 
