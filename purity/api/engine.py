@@ -7,7 +7,6 @@ from typing import Literal, TypeAlias, cast
 from attrs import evolve, frozen
 
 from purity.api.arguments import check_data
-from purity.api.garbage import collecting_rarely
 from purity.compiler import for_table
 from purity.fast.plan import knows
 from purity.io.align import aligned, as_table
@@ -48,8 +47,8 @@ def counted_rows(problem: Problem) -> list[Counted]:
     return [Counted(row.position, row.target, row.weight) for row in examples_of(bare)]
 
 
-def _outcome(label: Label, target: str) -> Rational | None:
-    number = number_in(label)
+def _outcome(label: Label, target: str) -> Rational | float | None:
+    number = label if type(label) is float and math.isfinite(label) else number_in(label)
     if number is None and str(label).casefold() not in USUALLY_MISSING:
         raise PurityError(
             f"regression needs numbers, but column {target!r} has {listed([label])}; "
@@ -65,8 +64,7 @@ def problem_of(data: Dataset, learner: Learner) -> Problem:
     data = evolve(data, columns=learner.reading.columns(data.schema, data.columns))
     if not learner.regression:
         return Problem(data, learner)
-    with collecting_rarely():
-        outcomes = [_outcome(label, data.schema.target) for label in data.target.labels]
+    outcomes = [_outcome(label, data.schema.target) for label in data.target.labels]
     if any(outcome is None for outcome in outcomes):
         keys = (
             math.nan if math.isnan(key) or outcomes[int(key)] is None else key

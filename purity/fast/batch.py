@@ -19,8 +19,8 @@ from purity.spec.ties import Margins
 
 BLOCK = 1 << 16  # numbers in one array: attributes are taken a few at a time, to stay in cache
 FEW_ROWS = 63  # up to here, a set of rows fits in the bits of one integer
-MAX_ROWS = 1 << 13  # in a batch of several nodes, with their padding
-MAX_PADDING = 1 << 12  # values; to pad more would cost more than another batch does
+MAX_ROWS = 1 << 14  # in a batch of several nodes, with their padding
+MAX_PADDING = 1 << 14  # values; to pad more would cost more than another batch does
 NO_ATTRIBUTE = -1  # pads the attributes of a node that has fewer than the others
 
 Scalar = TypeVar("Scalar", bound=np.generic)

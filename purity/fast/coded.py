@@ -11,7 +11,7 @@ from attrs import frozen
 
 from purity.fast.arrays import BigInts, Flags, Floats, Ints, keys_of
 from purity.fast.plan import plan_for
-from purity.spec.numbers import Rational, Real
+from purity.spec.numbers import Rational, Real, terms_of
 from purity.spec.problem import Problem
 from purity.spec.splits import Part
 from purity.spec.tally import Tally
@@ -20,12 +20,13 @@ from purity.spec.tree import Threshold
 FEW_VALUES = 128  # an attribute with no more has the same thresholds at many nodes
 
 
-def over_one_denominator(numbers: Sequence[Rational]) -> tuple[BigInts, int]:
+def over_one_denominator(numbers: Sequence[Rational | float]) -> tuple[BigInts, int]:
     """The numbers as integers over their least common denominator."""
-    denominators = [number.denominator for number in numbers]
-    common = math.lcm(*set(denominators))
-    factors = {denominator: common // denominator for denominator in set(denominators)}
-    wholes = [n.numerator * factors[d] for n, d in zip(numbers, denominators, strict=True)]
+    terms = [*map(terms_of, numbers)]
+    denominators = {denominator for _, denominator in terms}
+    common = math.lcm(*denominators)
+    factors = {denominator: common // denominator for denominator in denominators}
+    wholes = [numerator * factors[denominator] for numerator, denominator in terms]
     return np.array(wholes, dtype=object), common
 
 

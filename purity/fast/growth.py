@@ -20,9 +20,9 @@ from purity.spec.rows import Rows, Site
 from purity.spec.tree import Node, Tree
 from purity.spec.walks import unfold
 
-MAX_NODES = 64  # in one batch; more would save little, and hold more rows in memory
+MAX_NODES = 128  # in one batch; more would save little, and hold more rows in memory
 SMALLEST_CLASS = 31  # rows; all nodes up to this size are alike
-BITS_PER_ROW = 512  # a row with a long weight counts as several, to limit the memory of a batch
+BITS_PER_ROW = 64  # a row with a long weight counts as several, to limit the memory of a batch
 
 
 class _Task(NamedTuple):
@@ -108,15 +108,15 @@ def _carry_out(tasks: Sequence[_Task]) -> None:
     nodes = [cast("FastRows", task.site.rows) for task in tasks]
     search_ahead(nodes, [task.attribute_sets[0] if task.attribute_sets else () for task in tasks])
     outcomes = [first_split(task.site, task.attribute_sets) for task in tasks]
+    # Python runs a short loop for each step faster than it runs all the steps for each node.
+    chosen = [
+        (rows, outcome.candidate.split)
+        for rows, outcome in zip(nodes, outcomes, strict=True)
+        if isinstance(outcome, Competitor)
+    ]
     routing = nodes[0].problem.learner.missing
     if isinstance(routing, Surrogates) and routing.limit:
-        search_surrogates_ahead(
-            [
-                (rows, outcome.candidate.split)
-                for rows, outcome in zip(nodes, outcomes, strict=True)
-                if isinstance(outcome, Competitor)
-            ]
-        )
+        search_surrogates_ahead(chosen)
     for task, outcome in zip(tasks, outcomes, strict=True):
         task.growth.record(task.site, task.place, outcome)
 

@@ -173,10 +173,15 @@ def packed(cells: Cells, keys: Mapping[Label, float], labels: Iterable[Label] = 
 
 
 def _spellings(series: Series, values: Sequence[Label], table: Table) -> dict[Label, Label]:
-    """Map each category in a file to its first spelling, so TRUE and true, or 1 and 1.0, are one."""
+    """Map each category in a file to its first spelling, so TRUE and true, or 1 and 1.0, are one.
+
+    Categories that do not come from a file's text stay as they are, and are left out.
+    """
+    if table.lines is None or series.kind is not None:
+        return {}
     texts = [value for value in values if isinstance(value, str)]
-    if table.lines is None or series.kind is not None or len(texts) < len(values):
-        return {value: value for value in values}
+    if len(texts) < len(values):
+        return {}
     decimals = {
         text: plain(text, series.mark or ".") if series.mark == "," else text for text in texts
     }
@@ -224,18 +229,20 @@ def level_column(
                 row,
             )
     else:
-        seen = known if counted is None else [cells[row] for row in counted]
-        levels = tuple(
-            dict.fromkeys(
-                spelling[value] for value in seen if value in spelling and value is not None
+        levels = labels = tuple(dict.fromkeys(spelling.values()) if spelling else known)
+        if counted is not None:
+            seen = (
+                cell for row in counted if (cell := cells[row]) is not None and cell not in blank
             )
-        )
-        labels = tuple(dict.fromkeys([*levels, *spelling.values()]))
+            levels = tuple(dict.fromkeys(spelling.get(value, value) for value in seen))
+            labels = tuple(dict.fromkeys([*levels, *labels]))
         _notice_missing_words(series, table, [value for value in values if value in blank], missing)
         _notice_doubtful_words(series, table, levels, missing)
         notice_alike_levels(series, table, cells, levels)
     position = {label: code for code, label in enumerate(labels)}
-    return levels, packed(cells, {value: position[spelling[value]] for value in known}, labels)
+    if spelling:
+        position = {value: position[spelling[value]] for value in known}
+    return levels, packed(cells, position, labels)
 
 
 def _notice_missing_words(series: Series, table: Table, blank: Cells, missing: Missing) -> None:

@@ -170,17 +170,27 @@ def exact(number: float | Decimal | Fraction) -> Rational:
     >>> exact(0.1), exact(3.0), exact(1e23) == 10**23
     (Fraction(1, 10), 3, True)
     """
-    return _as_printed(number) if isinstance(number, float) else _rational(number)
+    return _as_printed(number) if isinstance(number, float) else _rational(*terms_of(number))
 
 
-def _rational(number: Decimal | Rational) -> Rational:
-    numerator, denominator = number.as_integer_ratio()
+def terms_of(number: float | Decimal | Fraction) -> tuple[int, int]:
+    """The numerator and denominator of the rational that a number stands for.
+
+    >>> from purity.spec.numbers import terms_of
+    >>> terms_of(0.1)
+    (1, 10)
+    """
+    written = Decimal(float.__repr__(number)) if isinstance(number, float) else number
+    return written.as_integer_ratio()
+
+
+def _rational(numerator: int, denominator: int) -> Rational:
     return numerator if denominator == 1 else Fraction(numerator, denominator)
 
 
 @lru_cache(maxsize=256)  # a node reads the same few values many times
 def _as_printed(number: float) -> Rational:
-    return _rational(Decimal(float.__repr__(number)))
+    return _rational(*terms_of(number))
 
 
 @lru_cache(maxsize=64)

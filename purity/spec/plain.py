@@ -9,7 +9,7 @@ from toolz import groupby
 
 from purity.spec.data import Cell
 from purity.spec.missing import portions
-from purity.spec.numbers import Rational
+from purity.spec.numbers import Rational, exact
 from purity.spec.parts.missing import surrogate_candidates_of
 from purity.spec.parts.tests import admissible_splits
 from purity.spec.problem import Problem
@@ -55,7 +55,7 @@ def examples_of(problem: Problem) -> list[Example]:
     return [
         Example(
             tuple(column[row] for column in columns),
-            problem.outcomes[int(target)] if problem.learner.regression else target,
+            exact(problem.outcomes[int(target)]) if problem.learner.regression else target,
             weight,
             row,
         )

@@ -22,8 +22,8 @@ class Problem:
 
     data: Dataset
     learner: "Learner"
-    # In regression, the numeric value of each label of the target column.
-    outcomes: tuple[Rational, ...] = field(default=(), repr=False)
+    # In regression, the number that each label of the target column is or spells.
+    outcomes: tuple[Rational | float, ...] = field(default=(), repr=False)
     every_tie: bool = False  # whether to include the subsets that may tie with the best one
 
     @cached_property
