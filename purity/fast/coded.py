@@ -161,4 +161,5 @@ class Coded:
 
 def _surely_apart(low: Floats, high: Floats, gap: float) -> Flags:
     low, high = low / 2, high / 2  # so that nothing overflows
-    return high - low > (np.abs(low) + np.abs(high)) * 2.0**-50 + (gap * 1.01 + 1e-300)
+    least: Floats = (np.abs(low) + np.abs(high)) * 2.0**-50 + (gap * 1.01 + 1e-300)
+    return high - low > least

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -24,10 +24,22 @@ from purity.spec.ties import margins_at
 from purity.spec.tree import Fork, Test
 
 
+class _Shortlist(NamedTuple):
+    """The candidates among some attributes, with up to so many of those that surely tie."""
+
+    attributes: Sequence[int]
+    ties: int
+    found: list[Candidates]
+
+    def answers(self, attributes: Sequence[int], ties: int) -> bool:
+        return self.attributes == attributes and self.ties >= ties
+
+
 class FastRows:
     """The rows at a node. Tallies are exact; only the search for splits uses floats."""
 
     __slots__ = (
+        "below",
         "count",
         "margins",
         "problem",
@@ -45,8 +57,9 @@ class FastRows:
         self.tally = sample.total = part.tally
         self.count = part.rows
         self.margins = margins_at(self.tally, self.problem.learner.tolerance, rounded)
-        # What a search of several nodes has found for this one, with the question that it answers.
-        self.shortlist: tuple[Sequence[int], list[Candidates]] | None = None
+        # What was worked out ahead, along with other nodes. Each has the question that it answers.
+        self.below: tuple[Test, list[FastRows]] | None = None
+        self.shortlist: _Shortlist | None = None
         self.surrogates: tuple[Split, list[Split]] | None = None
 
     def request(self, attributes: Sequence[int]) -> Request:
@@ -56,9 +69,8 @@ class FastRows:
     def candidates(
         self, attributes: Sequence[int], ties: int = 1, within: float = 0
     ) -> list[Candidates]:
-        if self.shortlist and self.shortlist[0] is attributes and (ties, within) == (1, 0):
-            return self.shortlist[1]
-        ties = EVERY_TIE if ties > 1 and self.sample.coded.plan.every_tie else ties
+        if self.shortlist and not within and self.shortlist.answers(attributes, ties):
+            return self.shortlist.found
         return _shortlists([self.request(attributes)], ties, within)[0]
 
     def surrogate_candidates(self, chosen: Split, every: bool = False) -> list[Split]:
@@ -70,7 +82,17 @@ class FastRows:
     def measure(self, test: Test) -> Split:
         return self.sample.split(test)
 
+    def partition_ahead(self, test: Test) -> list["FastRows"]:
+        """The children that the next `partition` by this test will give; none if routing decides them."""
+        if self.sample.sorted_by(test)[1][0].rows:
+            return []
+        self.below = test, self.partition(Fork(self.tally, 0, test))
+        return self.below[1]
+
     def partition(self, fork: Fork) -> list["FastRows"]:
+        if self.below and self.below[0] is fork.test:
+            (_, ready), self.below = self.below, None
+            return ready
         sample, rounded = self.sample, self.rounded
         groups, parts = sample.sorted_by(fork.test)
         if parts[0].rows and (fork.surrogates or isinstance(fork.fallback, int)):
@@ -127,6 +149,8 @@ class FastRows:
 
 def _shortlists(requests: Sequence[Request], ties: int, within: float) -> list[list[Candidates]]:
     """The candidates of each node, from the dense search where it applies and else the general one."""
+    if ties > 1 and any(request.sample.coded.plan.every_tie for request in requests):
+        ties = EVERY_TIE
     found: list[list[Candidates]] = [[] for _ in requests]
     is_dense: list[int] = []
     others: list[int] = []
@@ -147,11 +171,18 @@ def _shortlists(requests: Sequence[Request], ties: int, within: float) -> list[l
     return found
 
 
-def search_ahead(nodes: Sequence[FastRows], attributes: Sequence[Sequence[int]]) -> None:
+def search_ahead(
+    nodes: Sequence[FastRows], attributes: Sequence[Sequence[int]], ties: int = 1
+) -> None:
     """Search some nodes together, each among its own attributes, before they are asked one by one."""
-    requests = [*map(FastRows.request, nodes, attributes)]
-    for rows, own, shortlist in zip(nodes, attributes, _shortlists(requests, 1, 0), strict=True):
-        rows.shortlist = own, shortlist
+    asked = [
+        (rows, own)
+        for rows, own in zip(nodes, attributes, strict=True)
+        if not (rows.shortlist and rows.shortlist.answers(own, ties))
+    ]
+    shortlists = _shortlists([rows.request(own) for rows, own in asked], ties, 0)
+    for (rows, own), found in zip(asked, shortlists, strict=True):
+        rows.shortlist = _Shortlist(own, ties, found)
 
 
 def search_surrogates_ahead(chosen: Sequence[tuple[FastRows, Split]]) -> None:

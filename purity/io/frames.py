@@ -35,6 +35,8 @@ SOURCE = "the data"
 def as_label(value: object) -> Label | None:
     """A cell as a plain Python value. Every kind of null becomes None."""
     kind = type(value)
+    if kind is int or kind is str:
+        return cast("Label", value)
     if value is None or kind.__name__ in ("NAType", "NaTType", "MaskedConstant"):
         return None
     value = native(value)

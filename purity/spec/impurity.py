@@ -44,7 +44,7 @@ def entropy(weights: Weights) -> Bits:
 
 
 def gini(weights: Weights) -> Fraction:
-    """The Gini impurity: Gini = 1 − Σ p_k² = Σ p_k (1 − p_k) = Σ w_k (w − w_k) / w², where w = Σ w_k.
+    """The Gini impurity: Gini = Σ p_k (1 − p_k) = 1 − Σ p_k².
 
     Theorem: `the_impurities_are_their_definitions`.
 
@@ -52,8 +52,7 @@ def gini(weights: Weights) -> Fraction:
     >>> gini([9, 5])
     Fraction(45, 98)
     """
-    total = sum(weights)
-    return Fraction(sum(w * (total - w) for w in weights), total * total) if total else Fraction(0)
+    return sum((p * (1 - p) for p in proportions(weights)), Fraction(0))
 
 
 def misclassification(weights: Weights) -> Fraction:

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cmp_to_key
 from itertools import accumulate
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from toolz import valmap
 
@@ -53,8 +53,12 @@ def prefixes(tallies: Sequence[Tally]) -> list[int]:
     ['010', '110']
     """
     y, w = [*map(response, tallies)], [*map(weight_of, tallies)]
-    by_mean = cmp_to_key(lambda u, v: y[u] * w[v] - y[v] * w[u])  # the sign of y_u/w_u − y_v/w_v
-    order = sorted(range(len(tallies)), key=by_mean)
+
+    def by_mean(u: int, v: int) -> int:
+        """A number with the sign of y_u/w_u − y_v/w_v, which is all that sorting needs."""
+        return cast("int", y[u] * w[v] - y[v] * w[u])
+
+    order = sorted(range(len(tallies)), key=cmp_to_key(by_mean))
     return list(accumulate(1 << level for level in order[:-1]))
 
 
@@ -100,7 +104,7 @@ def extreme_subsets(
     for level, (tally, size) in enumerate(zip(tallies, sizes, strict=True)):
         dw, dy, bit = weight_of(tally), response(tally), 1 << level
         to_come -= size
-        points = defaultdict(list)
+        points: dict[tuple[Rational, Rational], list[_Point]] = defaultdict(list)
         for (inside, outside), hull in hulls.items():
             if inside + to_come >= minimum:  # or else this category cannot be left out
                 points[inside, min(outside + size, minimum)] += hull

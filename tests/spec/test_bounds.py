@@ -67,10 +67,8 @@ def test_the_upper_hull_is_that_of_brute_force():
             heights = [a[1] + F((b[1] - a[1]) * (x - a[0]), b[0] - a[0]) for a, b in chords]
             return all(y > h for h in heights) and all(y >= v for u, v in spots if u == x)
 
-        hull = subsets._upper_hull(subsets._Point(x, y, 0, (0, 0)) for x, y in spots)
-        assert [(point.weight, point.response) for point in hull] == sorted(
-            spot for spot in spots if is_corner(*spot)
-        )
+        hull = subsets._upper_hull((x, y, 0) for x, y in spots)
+        assert [point[:2] for point in hull] == sorted(spot for spot in spots if is_corner(*spot))
 
 
 def test_the_extreme_subsets_are_those_of_greatest_response_for_their_weight():

@@ -1,6 +1,7 @@
 """The steps of one tree's audit: choose the learner, search, look for fixes, and write the report."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 
 from attrs import evolve, frozen
 
@@ -32,6 +33,7 @@ from purity.spec.history import Sampled
 from purity.spec.learner import Learner
 from purity.spec.options import option
 from purity.spec.prune.validation import occasions
+from purity.spec.recipe import Recipe
 
 _WORKED = 10  # faults whose right calculation a report holds
 
@@ -108,11 +110,16 @@ def report_on(
     return evolve(report, notes=(*report.notes, *_partial_fixes(given, learner, result)))
 
 
+@lru_cache(maxsize=16)  # the trees of a forest, or of a hunt, have one recipe
+def _preferences(recipe: Recipe) -> tuple[str, ...]:
+    return learner_of(recipe).choice.first
+
+
 def _with_preferences_of(tree: ParsedTree, learner: Learner) -> Learner:
     """The learner, breaking ties first as the tree's own recipe does. That only saves time."""
     if learner.select:
         return learner  # a user's rule can tell the order of the splits
-    order = learner_of(tree.recipe).choice.first if tree.recipe else ()
+    order = _preferences(tree.recipe) if tree.recipe else ()
     if order and set(order) <= {attribute.name for attribute in tree.data.schema.attributes}:
         return evolve(learner, choice=evolve(learner.choice, first=order))
     return learner

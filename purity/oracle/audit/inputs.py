@@ -34,6 +34,15 @@ from purity.spec.rows import Rows, Site
 Validation: TypeAlias = Dataset | Sequence[Dataset] | None
 
 
+def root_for(data: Dataset, learner: Learner, engine: Engine) -> Rows:
+    """The rows at the root, as an audit needs them."""
+    return root_rows(evolve(problem_of(data, learner), every_tie=True), engine)
+
+
+def _way_of_reading(learner: Learner) -> Hashable:
+    return learner.reading, learner.regression, knows(learner)
+
+
 @frozen(eq=False)
 class AuditInput:
     """One tree and its data, to be judged under any learner."""
@@ -55,15 +64,22 @@ class AuditInput:
     def _roots(self) -> dict[Hashable, Rows]:
         return {}
 
+    def reuse(self, root: Rows) -> None:
+        """Take the caller's `root_for` this data, unless the tree reads the data in another way."""
+        if self.tree.data == self.data and not self.tree.weightless:
+            self._roots[_way_of_reading(root.problem.learner)] = root
+
     def root(self, learner: Learner) -> Rows:
         """The rows at the root. Learners that read the data alike share their arrays."""
-        key = (learner.reading, learner.regression, knows(learner))
+        key = _way_of_reading(learner)
         weightless = self.tree.weightless
         learner = counting_weightless(learner) if weightless else learner
         if rows := self._roots.get(key):
+            if rows.problem.learner is learner:
+                return rows
             check_limits(evolve(rows.problem, learner=learner))
             return under(rows, for_table(learner, rows.problem.schema.classes, rows.tally))
-        rows = root_rows(evolve(problem_of(self.tree.data, learner), every_tie=True), self.engine)
+        rows = root_for(self.tree.data, learner, self.engine)
         self._roots[key] = cast("Rows", WithWeightless(rows, weightless)) if weightless else rows
         return self._roots[key]
 

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import cast
 
 from attrs import evolve
 
+from purity.api.engine import Engine
 from purity.oracle.audit.auditor import report_on
 from purity.oracle.audit.budget import Budget
 from purity.oracle.audit.check.nodes import is_fault
 from purity.oracle.audit.hints.settings import limits_shown
 from purity.oracle.audit.hints.variants import NEIGHBOURS, changed, is_neighbour
-from purity.oracle.audit.inputs import AuditInput
+from purity.oracle.audit.inputs import AuditInput, root_for
 from purity.oracle.audit.report import Report
 from purity.oracle.audit.search.walk import Goal
 from purity.oracle.audit.waivers import WAIVERS, in_force, waivers_in
@@ -20,6 +22,8 @@ from purity.spec.data import Dataset
 from purity.spec.errors import PurityError
 from purity.spec.learner import Learner
 from purity.spec.numbers import Rational
+from purity.spec.plain import PlainRows
+from purity.spec.rows import Rows
 from purity.spec.walks import depth_of
 
 __all__ = [
@@ -30,9 +34,11 @@ __all__ = [
     "in_order",
     "is_neighbour",
     "limits_of",
+    "searched_root",
     "waivers_in",
 ]
 
+_ENGINE: Engine = "fast"  # once NumPy is loaded, it is the quicker one even for a few rows
 _SEARCH = 1_000  # a dataset that needs a longer search through ties is left undecided
 _SHORT_SEARCH = 20  # the same, while recipes are only being compared
 
@@ -45,6 +51,16 @@ def common_variations() -> Iterator[tuple[str, object]]:
 def in_order(waivers: frozenset[Waiver]) -> tuple[Waiver, ...]:
     """The waivers, in the order in which reports list them."""
     return tuple(name for name in WAIVERS if name in waivers)
+
+
+def searched_root(data: Dataset, learner: Learner) -> Rows:
+    """The rows at the root, with the search that `fit` and the audit both start with."""
+    root = root_for(data, learner, _ENGINE)
+    if not isinstance(root, PlainRows):
+        from purity.fast.rows import FastRows, search_ahead  # noqa: PLC0415 - loads NumPy
+
+        search_ahead([cast("FastRows", root)], [root.problem.attributes], ties=2)
+    return root
 
 
 class GivenTree:
@@ -61,14 +77,15 @@ class GivenTree:
         tolerance: Rational,
         waive: frozenset[Waiver],
     ) -> None:
-        # Once NumPy is loaded, the fast path is the quicker one even for a few rows.
-        self._given = AuditInput(reader_of(tree), data, how, None, tolerance, "fast", waive)
+        self._given = AuditInput(reader_of(tree), data, how, None, tolerance, _ENGINE, waive)
         self._waiving: dict[frozenset[Waiver], AuditInput] = {}
         self.nodes = len(self._given.tree.nodes)
         self.depth = depth_of(self._given.tree.nodes)
 
-    def report(self, learner: Learner) -> Report:
-        """The audit, without suggested fixes."""
+    def report(self, learner: Learner, root: Rows | None = None) -> Report:
+        """The audit, without suggested fixes. `root` is the `searched_root` of its dataset, if known."""
+        if root is not None:
+            self._given.reuse(root)
         return report_on(self._given, learner, _SEARCH, suggest=False)
 
     def report_with_fixes(self, learner: Learner, others: Sequence["GivenTree"]) -> Report:

@@ -16,6 +16,7 @@ from purity.oracle.hunt.cases import Case
 from purity.oracle.hunt.nearest import Inference, Sample
 from purity.oracle.hunt.results import Counterexample
 from purity.spec.learner import Learner
+from purity.spec.rows import Rows
 
 # The names and numbers in a message, which differ from one dataset to the next.
 _PARTICULARS = re.compile(r"'[^']*'|\"[^\"]*\"|value \S+|-?\d[\d.e+-]*( (row|answer)s?)?")
@@ -82,8 +83,8 @@ class Examiner(Protocol):
     def reference(self, number: int, /) -> Learner:
         """The learner that this one should behave as, on the dataset of this number."""
 
-    def judge(self, case: Case) -> Outcome:
-        """Run the learner on the dataset, and judge what it gives."""
+    def judge(self, case: Case, root: Rows | None = None, /) -> Outcome:
+        """Run the learner on the dataset, and judge what it gives. `Drawn.root` may save work."""
 
     def milder(self, failed: Failed, /) -> Sequence[int]:
         """The numbers of other settings under which a smaller dataset may show this failure."""

@@ -6,6 +6,7 @@ process can make any one of them.
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from random import Random
 from typing import TypeAlias, cast
@@ -13,10 +14,9 @@ from typing import TypeAlias, cast
 from attrs import frozen
 from toolz import unique
 
-from purity.api.engine import problem_of, root_rows
 from purity.api.fitting import fit
-from purity.api.growing import located
 from purity.compiler import classes_named
+from purity.oracle.hunt.auditing import searched_root
 from purity.oracle.hunt.cases import (
     MAX_ROWS,
     NEAR,
@@ -28,12 +28,14 @@ from purity.oracle.hunt.cases import (
 )
 from purity.oracle.hunt.programs import Value
 from purity.spec.errors import PurityError
-from purity.spec.grow import steps
+from purity.spec.grow import decide
 from purity.spec.learner import Learner
+from purity.spec.parts.choosing import Competitor
 from purity.spec.parts.custom import PartError
 from purity.spec.parts.stops import MaxDepth, MinSize
 from purity.spec.parts.tests import Subsets
-from purity.spec.tree import Fork, Tree
+from purity.spec.rows import Rows, Site
+from purity.spec.tree import Tree
 
 Cells: TypeAlias = list[Value]
 Pool: TypeAlias = Sequence[Value]  # the values from which a column is drawn
@@ -85,12 +87,19 @@ class Drawn:
     def may_prune(self) -> bool:
         return bool(self.learner.prune or self.learner.history)
 
+    @cached_property
+    def root(self) -> Rows | None:
+        """The rows at the root, ready for an audit, if they alone decide whether the tree is split."""
+        if self.may_prune or self.learner.max_leaves:
+            return None
+        return searched_root(self.case.data, self.learner)
+
     def is_split(self) -> bool:
         """Whether the tree is more than a leaf. Raises `PurityError` if the recipe does not suit."""
-        if self.may_prune:
-            return self.tree.leaves > 1
-        root = root_rows(problem_of(self.case.data, self.learner), "fast")
-        return isinstance(next(located(steps(root), root.problem.schema)).node, Fork)
+        if self.root is not None:
+            with suppress(PartError):  # `fit` raises it again, and names the node
+                return isinstance(decide(Site(self.root)), Competitor)
+        return self.tree.leaves > 1
 
 
 def is_meant_to_split(learner: Learner) -> bool:

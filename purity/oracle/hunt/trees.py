@@ -31,6 +31,7 @@ from purity.spec.errors import PurityError
 from purity.spec.learner import Learner
 from purity.spec.numbers import Rational
 from purity.spec.parts.custom import PartError
+from purity.spec.rows import Rows
 
 _PREDICTIONS = "the learner's predictions"
 _STARTS = 3  # named recipes, from which the search for the nearest one sets out
@@ -167,14 +168,14 @@ class TreeExaminer:
     def sample(self, case: Case) -> GivenTree | None:
         return grown.tree if isinstance(grown := self._grown(case), _Grown) else None
 
-    def judge(self, case: Case) -> Outcome:
+    def judge(self, case: Case, root: Rows | None = None, /) -> Outcome:
         grown = self._grown(case)
         if not isinstance(grown, _Grown):
             return grown
         if not self.subject.has_recipe:
             return "undecided"
         try:
-            report = grown.tree.report(self.subject.learner)
+            report = grown.tree.report(self.subject.learner, root)
             if report.verdict == "wrong":
                 text = _as_json(grown.given)
                 found = Counterexample("wrong", case.csv, case.rows, tree=text, report=report)

@@ -31,7 +31,7 @@ class Trial:
 
     @staticmethod
     def of(drawn: Drawn, examiner: Examiner) -> "Trial":
-        outcome = examiner.judge(drawn.case)
+        outcome = examiner.judge(drawn.case, drawn.root)
         if isinstance(outcome, Passed) and not outcome.waived and not drawn.may_prune:
             # The learner's own tree is a right one, which saves growing another.
             return Trial(drawn.case, outcome, offered_splits=outcome.splits, needs_pruning=False)

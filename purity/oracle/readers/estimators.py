@@ -5,6 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import repeat
 from typing import Any, Literal, cast
 
@@ -130,6 +131,11 @@ def class_weights_in(given: Mapping[Any, float], data: Dataset) -> dict[Label, R
     return {labels[at]: exact(float(weight)) for at, weight in found if at is not None}
 
 
+@lru_cache(maxsize=16, typed=True)  # the trees of a forest, or of a hunt, have the same parameters
+def _sklearn_with(**parameters: Any) -> Recipe:
+    return evolve(SKLEARN, **parameters)
+
+
 def _recipe(given: Mapping[str, Any], data: Dataset, origin: Origin) -> Recipe:
     """The recipe that a scikit-learn tree's parameters stand for."""
 
@@ -145,13 +151,11 @@ def _recipe(given: Mapping[str, Any], data: Dataset, origin: Origin) -> Recipe:
         }
     elif isinstance(weights, Mapping):
         weights = class_weights_in(weights, data)
-    return evolve(
-        SKLEARN,
+    recipe = _sklearn_with(
         criterion="gain" if _MEASURES[given["criterion"]] == "entropy" else "gini",
         regression=not origin.classes,
         categorical="subset" if origin.categories else SKLEARN.categorical,
         sort_levels="by-share" if origin.categories else "no",
-        class_weight=weights,
         max_depth=given["max_depth"],
         min_split=max(2, count(given["min_samples_split"])),
         min_leaf=count(given["min_samples_leaf"]),
@@ -159,6 +163,7 @@ def _recipe(given: Mapping[str, Any], data: Dataset, origin: Origin) -> Recipe:
         min_gain=float(given["min_impurity_decrease"]),
         alpha=float(given["ccp_alpha"]),
     )
+    return recipe if weights is None else evolve(recipe, class_weight=weights)
 
 
 def _columns_seen(estimator: Any, data: Dataset, origin: Origin) -> Dataset:

@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from functools import cached_property
 
 from toolz import groupby
 
@@ -50,7 +51,10 @@ class Vocabulary:
         self.names = [attribute.name for attribute in schema.attributes]
         self.levels = [Matcher(attribute.levels) for attribute in schema.attributes]
         self.classes = Matcher(schema.classes)
-        self._indexes = {key: _index(self.names, key) for key in (str, folded, _as_in_r, _letters)}
+
+    @cached_property
+    def _indexes(self) -> Mapping[Callable[[str], str], dict[str, int]]:
+        return {key: _index(self.names, key) for key in (str, folded, _as_in_r, _letters)}
 
     def find(self, name: str) -> int | None:
         """The position of an attribute, whose name a program may have made into an identifier."""

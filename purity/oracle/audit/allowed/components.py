@@ -5,10 +5,12 @@ exact class, or as the function that it is, so a subclass or a copy is unknown. 
 an unknown component a tree can still conform, but it is never called wrong.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from inspect import isclass, isroutine
 from numbers import Number
 from operator import lt
+from types import NoneType
 from typing import Literal
 
 from attrs import fields, frozen, has
@@ -140,20 +142,31 @@ def traits(component: object) -> Traits:
     return KNOWN.get(_key(component), _UNKNOWN)
 
 
+@lru_cache(maxsize=256)
+def _working_fields(kind: type) -> Sequence[str] | None:
+    """The fields of a class that may hold components; None if it is a class of plain values."""
+    if issubclass(kind, NoneType | str | Exact | Number):
+        return None
+    names = [field.name for field in fields(kind)] if has(kind) else []
+    return (
+        [name for name in names if name not in _DESCRIPTIONS]
+        if issubclass(kind, Learner)
+        else names
+    )
+
+
 def components(value: object) -> Iterator[object]:
     """Every component of a learner, however deep it is nested."""
-    if isinstance(value, Learner):
-        for field in fields(Learner):
-            if field.name not in _DESCRIPTIONS:
-                yield from components(getattr(value, field.name))
-    elif isinstance(value, tuple):
-        for each in value:
-            yield from components(each)
-    elif value is not None and not isinstance(value, str | int | Exact | Number):
-        yield value
-        if has(kind := type(value)) and not traits(value).opaque:
-            for field in fields(kind):
-                yield from components(getattr(value, field.name))
+    waiting = [value]
+    while waiting:
+        kind: type = type(value := waiting.pop())
+        if isinstance(value, tuple):
+            waiting += reversed(value)
+        elif (names := _working_fields(kind)) is not None:
+            if not isinstance(value, Learner):
+                yield value
+            if names and (isinstance(value, Learner) or not traits(value).opaque):
+                waiting += [getattr(value, name) for name in reversed(names)]
 
 
 @frozen(kw_only=True)

@@ -1,6 +1,6 @@
 """Whether one given split, or a leaf, is allowed at a node. This is cheaper than listing them all."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Literal
@@ -21,6 +21,7 @@ from purity.spec.numbers import Real
 from purity.spec.parts.choosing import Charge, Competitor, by_gain_ratio
 from purity.spec.parts.stops import stop_at
 from purity.spec.parts.tests import MinLeaf
+from purity.spec.problem import Problem
 from purity.spec.rows import Candidates, PlainCandidate, Site
 from purity.spec.splits import Split
 from purity.spec.tied import EVERY_TIE, TiedSelection, TooManyTies, ties_at
@@ -47,6 +48,8 @@ def winners(selection: TiedSelection) -> Iterator[Competitor]:
 
 def _tied_rival(own: Competitor, split: Split, selection: TiedSelection) -> Competitor | None:
     """Another split that may win. `own` may hold a mirror image of this one."""
+    if all(c is own.candidate for among in selection.candidates.values() for c in among.kept):
+        return None
     rival = next((c for c in winners(selection) if c.candidate is not own.candidate), None)
     if rival is None:
         return None
@@ -103,6 +106,12 @@ class Rulings:
         if "stops" in self.waive and selection.outcome() == "not selected":
             return selection, Incomplete.NOT_SELECTED
         return selection, None
+
+    def first_searched(self, problem: Problem, attribute: int) -> Sequence[int]:
+        """The attributes that `selection` searches first."""
+        if "attribute" in self.waive:
+            return [attribute]
+        return self.subsampling.first_sample(attribute) if self.subsampling else problem.attributes
 
     def _among_rivals(self, site: Site, attribute: int) -> TiedSelection:
         if "attribute" in self.waive:

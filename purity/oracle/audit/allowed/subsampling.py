@@ -36,6 +36,10 @@ class Subsampling:
     )
     order: Sequence[int]  # the attributes, the likeliest to lose first
 
+    def first_sample(self, attribute: int) -> list[int]:
+        """The attribute, and the rivals that it is likeliest to beat."""
+        return [attribute, *[a for a in self.order if a != attribute][: self.rivals]]
+
     def most_favourable(self, site: Site, attribute: int) -> TiedSelection:
         """A selection that the attribute wins if there is one, or else that with its weakest rivals."""
         others = [a for a in self.order if a != attribute]

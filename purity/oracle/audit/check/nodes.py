@@ -10,6 +10,7 @@ from purity.oracle.audit.allowed.components import traits
 from purity.oracle.audit.allowed.options import Allowed
 from purity.oracle.audit.allowed.rulings import Rulings
 from purity.oracle.audit.allowed.subsampling import subsampling_of
+from purity.oracle.audit.check.lookahead import Lookahead
 from purity.oracle.audit.check.matching import Match
 from purity.oracle.audit.report import SEVERITY, Aspect, Finding, Verdict
 from purity.oracle.audit.rows import as_stated
@@ -134,6 +135,10 @@ class Context:
         allowed = self.allowed
         subsampling = subsampling_of(self.tree, allowed.root.rows.problem.attributes)
         return Rulings(allowed.profile, allowed.tolerance, subsampling, self.waive)
+
+    @cached_property
+    def lookahead(self) -> Lookahead:
+        return Lookahead(self.tree, self.rulings)
 
     @cached_property
     def root(self) -> ReachedNode:

@@ -10,7 +10,6 @@ from purity.oracle.audit.budget import Incomplete
 from purity.oracle.audit.check.matching import (
     Match,
     MismatchError,
-    literal_matches,
     one_branch,
     rounded_matches,
 )
@@ -69,7 +68,7 @@ def check_split(context: Context, node: ReachedNode) -> Iterator[tuple[Match | N
     if not (stop := stop_at(node.site)):
         selection, doubt = context.rulings.selection(node.site, parsed.attribute)
     try:
-        literal = literal_matches(rows, parsed) if rows.count else []
+        literal = context.lookahead.literal_matches(rows, node.position) if rows.count else []
         mismatch = ""
     except MismatchError as error:
         literal = []

@@ -159,6 +159,8 @@ class Walk:
         self, node: ReachedNode, stated: Checked, goal: Goal, retry: bool
     ) -> Recursion[Result]:
         """Try each attempt in turn. The first that conforms is enough, unless all accounts are wanted."""
+        if goal is Goal.REPORT and not retry:  # any other walk may end at its first node
+            self.context.lookahead.search_below(node.rows, node.position)
         ways: dict[Accounts, Trail] = {}
         failures: list[tuple[Result, Attempt]] = []
         incomplete_here = None  # why some attempts were not made

@@ -25,6 +25,7 @@ from purity.spec.errors import PurityError
 from purity.spec.learner import Learner
 from purity.spec.options import setting as setting_words
 from purity.spec.parts.custom import PartError
+from purity.spec.rows import Rows
 
 
 @frozen(kw_only=True)
@@ -97,7 +98,7 @@ class PredictionExaminer:
 
     # Judging
 
-    def judge(self, case: Case) -> Outcome:
+    def judge(self, case: Case, _root: Rows | None = None, /) -> Outcome:
         """A failure is reported under the plainest setting that still shows it."""
         adapter = self.subject.adapter
         wanted = adapter.setting(case.number, self.subject.learner)
