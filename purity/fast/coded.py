@@ -38,6 +38,13 @@ class Scores:
     split_information: Callable[[tuple[Tally, ...], Rational], Real]
 
 
+@lru_cache(maxsize=2)
+def _remembered(scores: Scores) -> Scores:
+    """Small nodes make the same few tables again and again, in one tree and in the next."""
+    remember = lru_cache(maxsize=1 << 12)
+    return Scores(remember(scores.gain), remember(scores.split_information))
+
+
 class Coded:
     """What all nodes share. Rows keep their positions in the data set."""
 
@@ -96,11 +103,7 @@ class Coded:
         self.no_rows = Part(problem.nothing, 0)
         self.tie_order = {attribute: i for i, attribute in enumerate(problem.attributes)}
         self.scores = Scores(self.search.gain, self.search.split_information)
-        # Small nodes make the same few tables again and again.
-        remember = lru_cache(maxsize=1 << 14)
-        self.cached_scores = Scores(
-            remember(self.search.gain), remember(self.search.split_information)
-        )
+        self.cached_scores = _remembered(self.scores)
         self._thresholds: dict[tuple[int, int, int], Threshold] = {}
 
     def under(self, problem: Problem) -> "Coded":

@@ -1,28 +1,30 @@
 """A split on a shortlist, whose exact table and scores are worked out only if a rule needs them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
+from purity.fast.coded import Scores
 from purity.fast.estimate import Estimate
 from purity.fast.sample import Sample
 from purity.spec.numbers import Real
 from purity.spec.splits import Split
+from purity.spec.tally import Tally
 
 Build: TypeAlias = Callable[[], Split]
 Interval: TypeAlias = tuple[float, float]
+
+FEW_CELLS = 128
 
 
 class _Exact:
     """A split and its exact scores, made on first need."""
 
-    __slots__ = ("build", "made", "scores")
+    __slots__ = ("build", "coded", "is_counted", "made")
 
     def __init__(self, sample: Sample, build: Build) -> None:
-        # Only contingency tables of integers come up again, and others are slow to hash.
-        coded = sample.coded
-        recurs = sample.denominator == 1 and not coded.plan.regression
-        self.scores = coded.cached_scores if recurs else coded.scores
+        self.coded = sample.coded
+        self.is_counted = sample.denominator == 1 and not sample.coded.plan.regression
         self.build = build
         self.made: Split | None = None
 
@@ -31,11 +33,18 @@ class _Exact:
             self.made = self.build()
         return self.made
 
+    def _scores(self, table: Sequence[Tally]) -> Scores:
+        """Only small contingency tables of integers come up again, and others are costly to keep."""
+        recurs = self.is_counted and len(table) * len(table[0]) <= FEW_CELLS
+        return self.coded.cached_scores if recurs else self.coded.scores
+
     def gain(self) -> Real:
-        return self.scores.gain(self.split().table, self.split().missing)
+        table = self.split().table
+        return self._scores(table).gain(table, self.split().missing)
 
     def split_information(self) -> Real:
-        return self.scores.split_information(self.split().table, self.split().missing)
+        table = self.split().table
+        return self._scores(table).split_information(table, self.split().missing)
 
 
 class Shortlisted:

@@ -1,6 +1,7 @@
 """Small nodes are searched together, and a user still hears from a tree while it grows."""
 
 import warnings
+from functools import partial
 
 import pytest
 from attrs import evolve
@@ -46,6 +47,16 @@ WORK = {
 @pytest.mark.parametrize("name", WORK)
 def test_a_batch_holds_several_nodes(name, batches):
     WORK[name]()
+    assert sum(batches) > 2 * len(batches) > 0
+
+
+@pytest.mark.parametrize("grow", [purity.fit, partial(purity.fit_forest, trees=2)])
+@pytest.mark.parametrize("waive", [(), "attribute"])
+def test_an_audit_searches_its_nodes_in_batches(grow, waive, batches):
+    data = dataset(150, numeric=6, categorical=0, missing=0)
+    model = grow(data, UNAIDED)
+    batches.clear()
+    assert purity.audit(model, data, UNAIDED, waive=waive).conforms
     assert sum(batches) > 2 * len(batches) > 0
 
 

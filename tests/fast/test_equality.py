@@ -1,6 +1,7 @@
 """The fast path gives the tree of the plain path."""
 
 from fractions import Fraction as F
+from random import Random
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ import purity
 from purity import C45, CART, ID3, J48, RPART, SKLEARN, strategies
 from purity.api.engine import problem_of
 from purity.compiler import learner_of
-from purity.fast import screen
+from purity.fast import sample, screen
 from purity.fast.plan import knows
 from purity.fast.rows import fast_rows
 from purity.spec.numbers import exactly
@@ -96,6 +97,32 @@ def test_every_estimate_brackets_its_exact_score(name, more):
             if name == "c45":
                 information = candidate.split_information
                 assert information.low <= exactly(information) <= information.high
+
+
+@pytest.mark.parametrize("rows", [5, 63, 300])
+@pytest.mark.parametrize("scale", [1e-12, 1, 1e12])
+def test_sums_in_fixed_point_bracket_the_exact_gain(rows, scale):
+    """One outlier sets the unit, and leaves few bits for the other targets."""
+    y = [scale, *np.random.default_rng(rows).normal(size=rows - 1)]
+    data = purity.dataset({"x": range(rows), "y": y})
+    root = fast_rows(problem_of(data, learner_of(REGRESSION)))
+    [among] = root.candidates([0], ties=999, within=1e300)
+    assert len(among.kept) == rows - 1
+    assert all(c.gain.low <= exactly(c.gain) <= c.gain.high for c in among.kept)
+
+
+def test_long_weights_are_reduced_as_fractions_are():
+    random = Random(0)
+    for _ in range(300):
+        common = random.getrandbits(random.choice([1, 90])) + 1
+        top, bottom = (
+            common * (random.getrandbits(random.choice([1, 2, 400])) + 1)
+            << random.choice([0, 3, 2000])
+            for _ in range(2)
+        )
+        found, expected = sample._quotient(top, bottom), F(top, bottom)
+        assert found.as_integer_ratio() == expected.as_integer_ratio()
+        assert isinstance(found, int) == (expected.denominator == 1)
 
 
 def test_an_estimate_equals_its_exact_score():

@@ -26,7 +26,7 @@ from purity.oracle.readers.outline import outline_of
 from purity.oracle.readers.parsed import ParsedTree
 from purity.show.working.growth import node_working
 from purity.show.working.opening import table_section
-from purity.spec.data import Dataset
+from purity.spec.data import Dataset, Label
 from purity.spec.errors import PurityError
 from purity.spec.grow import step_at
 from purity.spec.history import Sampled
@@ -111,7 +111,7 @@ def report_on(
 
 
 @lru_cache(maxsize=16)  # the trees of a forest, or of a hunt, have one recipe
-def _preferences(recipe: Recipe) -> tuple[str, ...]:
+def _preferences(recipe: Recipe) -> tuple[Label, ...]:
     return learner_of(recipe).choice.first
 
 

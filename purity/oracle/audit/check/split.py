@@ -21,7 +21,7 @@ from purity.spec.parts.choosing import Competitor
 from purity.spec.parts.stops import stop_at
 from purity.spec.rows import PlainCandidate
 from purity.spec.tally import weight_of
-from purity.spec.tied import TiedSelection
+from purity.spec.tied import TiedSelection, ties_at
 
 
 def ruling_finding(
@@ -113,19 +113,20 @@ def _refusal(
     """The finding that the node's test cannot win."""
     best = next(winners(selection), None)
     own = context.rulings.competitor(match.split, selection) if match else None
-    better = selection.better_test(own) if own else None
     if own is None:
         reason = (
             mismatch or "its branches are too small, or its gain does not pay for the threshold"
         )
     elif context.learner.select and not selection.may_win(own):
         reason = "the learner's own select does not return it"
-    elif better:
+    elif _has_better_test(own, selection):
         reason = "the attribute has a better test"
         ranks_by_gain = selection.choice.rank is not selection.choice.score
         if best and best.attribute == own.attribute and ranks_by_gain:
             gains = Scores(
-                gain_words(context.learner), selection.rank(own.candidate), selection.rank(better)
+                gain_words(context.learner),
+                selection.rank(own.candidate),
+                selection.rank(best.candidate),
             )
             expected = expected_words(node, best.candidate.split)
             return node.finding("wrong", "split", chosen_words(node), expected, reason, gains)
@@ -134,6 +135,14 @@ def _refusal(
     finding = ruling_finding(context, node, Ruling("wrong", own, best), reason)
     assert finding is not None
     return finding
+
+
+def _has_better_test(own: Competitor, selection: TiedSelection) -> bool:
+    """A shortlist may leave out an attribute that loses, so that is also searched alone."""
+    return bool(
+        selection.better_test(own)
+        or ties_at(selection.site, ties=1, attributes=[own.attribute]).better_test(own)
+    )
 
 
 def _why_ineligible(own: Competitor, selection: TiedSelection) -> str:
