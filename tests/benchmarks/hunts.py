@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from tests.release.releases import RELEASES, unpack
 from tests.support import ROOT
 
-RUNS = 3
+RUNS = 7
 HUNT = """
 import time
 import purity
