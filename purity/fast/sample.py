@@ -35,8 +35,8 @@ def _quotient(numerator: int, denominator: int) -> Rational:
         fraction = Fraction(numerator, denominator)
     else:
         # Rounded shares make it mostly a power of 2, which the gcd need not work through.
-        odd = denominator >> _twos(denominator)
-        common, twos = math.gcd(numerator, odd), _twos(numerator | denominator)
+        common = math.gcd(numerator >> _twos(numerator), denominator >> _twos(denominator))
+        twos = _twos(numerator | denominator)
         terms = _InLowestTerms((numerator >> twos) // common, (denominator >> twos) // common)
         fraction = Fraction(cast("Fraction", terms))
     return fraction.numerator if fraction.denominator == 1 else fraction
@@ -85,9 +85,10 @@ class Sample:
     def with_share(self, whole: Ints, shared: Ints, share: Fraction) -> "Sample":
         """Some rows whole, and others at a share of their weight."""
         numerators = np.ones(len(self.rows), object) if self.numerators is None else self.numerators
-        scaled = np.concatenate(
-            [numerators[whole] * share.denominator, numerators[shared] * share.numerator]
-        )
+        kept, twos = numerators[whole], _twos(share.denominator)
+        # The denominator of a rounded share is a power of 2, and a shift is faster than a product.
+        kept = kept << twos if share.denominator == 1 << twos else kept * share.denominator
+        scaled = np.concatenate([kept, numerators[shared] * share.numerator])
         rows = self.rows[np.concatenate([whole, shared])]
         return Sample(self.coded, rows, scaled, self.denominator * share.denominator)
 
@@ -222,7 +223,7 @@ class Sample:
         weights = (self.numerators >> shift).astype(float) * math.ldexp(
             1, shift - total.bit_length()
         )
-        unit = Fraction(1 << total.bit_length(), self.denominator)
+        unit = _quotient(1 << total.bit_length(), self.denominator)
         return np.maximum(weights, SMALLEST_WEIGHT), unit, False
 
     def float_outcomes(self, weights: Floats | None) -> tuple[Floats, Fraction]:
