@@ -88,7 +88,7 @@ class Sample:
         kept, twos = numerators[whole], _twos(share.denominator)
         # The denominator of a rounded share is a power of 2, and a shift is faster than a product.
         kept = kept << twos if share.denominator == 1 << twos else kept * share.denominator
-        scaled = np.concatenate([kept, numerators[shared] * share.numerator])
+        scaled: BigInts = np.concatenate([kept, numerators[shared] * share.numerator])
         rows = self.rows[np.concatenate([whole, shared])]
         return Sample(self.coded, rows, scaled, self.denominator * share.denominator)
 
