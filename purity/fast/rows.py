@@ -57,7 +57,7 @@ class FastRows:
         self.tally = sample.total = part.tally
         self.count = part.rows
         self.margins = margins_at(self.tally, self.problem.learner.tolerance, rounded)
-        # What was worked out ahead, along with other nodes. Each has the question that it answers.
+        # Results that were computed in a batch, each with the test or attributes that it is for.
         self.below: tuple[Test, list[FastRows]] | None = None
         self.shortlist: _Shortlist | None = None
         self.surrogates: tuple[Split, list[Split]] | None = None
@@ -83,7 +83,7 @@ class FastRows:
         return self.sample.split(test)
 
     def partition_ahead(self, test: Test) -> list["FastRows"]:
-        """The children that the next `partition` by this test will give; none if routing decides them."""
+        """The children that the next `partition` by this test will give; none if it cannot place a row."""
         if self.sample.sorted_by(test)[1][0].rows:
             return []
         self.below = test, self.partition(Fork(self.tally, 0, test))
@@ -91,7 +91,8 @@ class FastRows:
 
     def partition(self, fork: Fork) -> list["FastRows"]:
         if self.below and self.below[0] is fork.test:
-            (_, ready), self.below = self.below, None
+            _, ready = self.below
+            self.below = None  # or else the root would hold the rows of every node
             return ready
         sample, rounded = self.sample, self.rounded
         groups, parts = sample.sorted_by(fork.test)

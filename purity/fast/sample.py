@@ -85,7 +85,8 @@ class Sample:
     def with_share(self, whole: Ints, shared: Ints, share: Fraction) -> "Sample":
         """Some rows whole, and others at a share of their weight."""
         numerators = np.ones(len(self.rows), object) if self.numerators is None else self.numerators
-        kept, twos = numerators[whole], _twos(share.denominator)
+        kept = numerators[whole]
+        twos = _twos(share.denominator)
         # The denominator of a rounded share is a power of 2, and a shift is faster than a product.
         kept = kept << twos if share.denominator == 1 << twos else kept * share.denominator
         scaled: BigInts = np.concatenate([kept, numerators[shared] * share.numerator])

@@ -14,7 +14,7 @@ from purity.spec.tally import Tally
 Build: TypeAlias = Callable[[], Split]
 Interval: TypeAlias = tuple[float, float]
 
-FEW_CELLS = 128
+FEW_CELLS = 128  # the scores of a larger contingency table are not cached
 
 
 class _Exact:

@@ -65,7 +65,7 @@ class AuditInput:
         return {}
 
     def reuse(self, root: Rows) -> None:
-        """Take the caller's `root_for` this data, unless the tree reads the data in another way."""
+        """Use rows that `root_for` has already made, unless the tree reads the data in another way."""
         if self.tree.data == self.data and not self.tree.weightless:
             self._roots[_way_of_reading(root.problem.learner)] = root
 

@@ -84,7 +84,7 @@ class Examiner(Protocol):
         """The learner that this one should behave as, on the dataset of this number."""
 
     def judge(self, case: Case, root: Rows | None = None, /) -> Outcome:
-        """Run the learner on the dataset, and judge what it gives. `Drawn.root` may save work."""
+        """Run the learner on the dataset, and judge what it gives. `root` is `Drawn.root`, if known."""
 
     def milder(self, failed: Failed, /) -> Sequence[int]:
         """The numbers of other settings under which a smaller dataset may show this failure."""

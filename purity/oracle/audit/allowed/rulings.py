@@ -49,7 +49,7 @@ def winners(selection: TiedSelection) -> Iterator[Competitor]:
 def _tied_rival(own: Competitor, split: Split, selection: TiedSelection) -> Competitor | None:
     """Another split that may win. `own` may hold a mirror image of this one."""
     if all(c is own.candidate for among in selection.candidates.values() for c in among.kept):
-        return None
+        return None  # the usual case, which needs no scores
     rival = next((c for c in winners(selection) if c.candidate is not own.candidate), None)
     if rival is None:
         return None

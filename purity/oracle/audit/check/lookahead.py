@@ -1,10 +1,10 @@
 """Searching the next nodes of the audited tree in batches, before the walk asks for them one by one.
 
-This only saves time. The rows of a node keep what was worked out for them, and give it back only
-if the walk asks the same question.
+This only saves time. A node's shortlist is reused only for a search of the same attributes, and
+its children only for the same test.
 """
 
-from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from purity.oracle.audit.allowed.rulings import Rulings
 from purity.oracle.audit.check.matching import Match, MismatchError, literal_matches
@@ -12,6 +12,9 @@ from purity.oracle.readers.parsed import ParsedTree
 from purity.spec.plain import PlainRows
 from purity.spec.rows import Rows
 from purity.spec.tally import is_pure
+
+if TYPE_CHECKING:
+    from purity.fast.rows import FastRows
 
 # These limit what is held ahead of the walk.
 _MAX_NODES = 128
@@ -41,23 +44,30 @@ class Lookahead:
 
         if not isinstance(top, FastRows):
             return
-        waiting, room = [(top, start)], _MAX_ROWS
+        waiting = [(top, start)]
+        room = _MAX_ROWS
         nodes: list[FastRows] = []
         attributes = []
         while waiting and room > 0 and len(nodes) < _MAX_NODES:
             rows, position = waiting.pop()
-            parsed, children = self._tree.nodes[position], self._tree.children[position]
-            if parsed.attribute is None or not rows.count or is_pure(rows.tally):
+            attribute = self._tree.nodes[position].attribute
+            if attribute is None or not rows.count or is_pure(rows.tally):
                 continue
             room -= rows.count
             nodes.append(rows)
-            attributes.append(self._rulings.first_searched(rows.problem, parsed.attribute))
-            with suppress(MismatchError):
-                matches = literal_matches(rows, parsed)
-                self._matches[position] = rows, matches
-                for match in matches[:1]:
-                    below = zip(
-                        rows.partition_ahead(match.split.test), match.children, strict=False
-                    )
-                    waiting += reversed([(r, children[v]) for r, v in below if v is not None])
+            attributes.append(self._rulings.first_searched(rows.problem, attribute))
+            waiting += reversed(self._children(rows, position))
         search_ahead(nodes, attributes, ties=2)
+
+    def _children(self, rows: "FastRows", position: int) -> list[tuple["FastRows", int]]:
+        """The rows and the position of each child, if the node's test alone decides them."""
+        try:
+            matches = literal_matches(rows, self._tree.nodes[position])
+        except MismatchError:
+            return []
+        self._matches[position] = rows, matches
+        if not matches:
+            return []
+        children = self._tree.children[position]
+        below = zip(rows.partition_ahead(matches[0].split.test), matches[0].children, strict=False)
+        return [(own, children[branch]) for own, branch in below if branch is not None]

@@ -195,9 +195,8 @@ class Context:
 
 def worst(*findings: Finding | None) -> Finding | None:
     """The gravest finding, and the first of those."""
-    if not any(findings):
-        return None
-    return max(filter(None, findings), key=lambda finding: SEVERITY[finding.verdict], default=None)
+    found = [*filter(None, findings)]
+    return max(found, key=lambda finding: SEVERITY[finding.verdict]) if found else None
 
 
 def is_fault(finding: Finding | None) -> bool:
